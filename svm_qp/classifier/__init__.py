@@ -1,0 +1,1 @@
+"""The scikit-learn classifier, many classes, tuning and model files."""

@@ -1,0 +1,1 @@
+"""Views of a problem made for learning: comparisons, feedback, traces and paths."""
