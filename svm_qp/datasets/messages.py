@@ -1,0 +1,30 @@
+"""Pieces of the readers' errors and remarks."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from itertools import islice
+
+
+def option(name: str) -> str:
+    """An option, for a reader who may be at the command line or in Python."""
+    return f"--{name.replace('_', '-')} ({name}= in Python)"
+
+
+def quote(text: object) -> str:
+    """A user's text, cut short and with its control characters escaped."""
+    text = str(text)
+    return repr(text if len(text) <= 40 else text[:39] + "…")
+
+
+def brief(items: Collection[object], most: int = 8) -> str:
+    shown = ", ".join(map(str, islice(items, most)))
+    return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
+
+
+def quotes(items: Collection[object]) -> str:
+    return brief([quote(item) for item in items])
+
+
+def count(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"
