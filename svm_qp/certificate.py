@@ -1,0 +1,204 @@
+"""The certificate: is this answer the optimum? It trusts no solver, only the data and float64.
+
+With f(x) = Σ αⱼyⱼK(xⱼ, x) + b, an answer is optimal exactly when it meets the KKT conditions:
+
+    bounds                   0 ≤ αᵢ ≤ Cᵢ
+    balance                  Σ αᵢyᵢ = 0
+    stationarity             w = Σ αᵢyᵢxᵢ
+    primal feasibility       αᵢ < Cᵢ  ⇒  yᵢf(xᵢ) ≥ 1     (only a row at its bound has slack)
+    complementary slackness  αᵢ > 0   ⇒  yᵢf(xᵢ) ≤ 1     (a support vector is not outside)
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from svm_qp.arrays import Array
+from svm_qp.problem import Problem
+from svm_qp.report import Reported, Table, number
+
+HIGHEST_FLOOR = 1e-3  # margins that rounding blurs by more than this prove nothing
+ROUNDING_SLACK = 1e-6  # a slack this small on a row below its bound is not a real one
+
+
+@dataclass(frozen=True, repr=False)
+class Certificate(Reported):
+    """The primal and dual values, which enclose the optimum, and each KKT condition's residual."""
+
+    primal: float
+    dual: float
+    kkt_violation: float  # the worst pair of rows, as in LIBSVM, or the worst row given b
+    bounds: float  # how far any αᵢ lies outside [0, Cᵢ]
+    balance: float  # |Σ αᵢyᵢ|
+    stationarity: float  # how far any f(xᵢ) by w is from f(xᵢ) by α
+    primal_feasibility: float  # the largest 1 − yᵢf(xᵢ) with αᵢ < Cᵢ
+    complementary_slackness: float  # the largest yᵢf(xᵢ) − 1 with αᵢ > 0
+    tol: float
+    floor: float  # what float64 rounding alone can add to a residual
+    stationary: bool  # the KKT conditions hold, to tol or the floor
+    convex: bool | None  # None: too many rows to test
+
+    @property
+    def gap(self) -> float:
+        return self.primal - self.dual
+
+    @property
+    def optimal(self) -> bool:
+        """Proven: the KKT conditions hold, and the problem is convex, so they suffice."""
+        return self.stationary and self.convex is True
+
+    @property
+    def status(self) -> str:
+        if not self.stationary:
+            return "not optimal"
+        if self.convex is None:
+            return "a stationary point, convexity unchecked"
+        return "optimal" if self.convex else "a stationary point only: the dual is not convex"
+
+    def limit(self) -> str:
+        """The tolerance that applies, in words."""
+        if self.kkt_violation <= self.tol:
+            return f"tolerance {self.tol:g}"
+        return f"tolerance {self.tol:g}, rounding floor {self.floor:.1e}"
+
+    def report(self) -> list[str | Table]:
+        residuals = [
+            ("bounds", "0 <= alpha <= C", self.bounds),
+            ("balance", "sum(alpha*y) = 0", self.balance),
+            ("stationarity", "w = sum(alpha*y*x)", self.stationarity),
+            ("primal feasibility", "alpha < C implies y*f(x) >= 1", self.primal_feasibility),
+            (
+                "complementary slackness",
+                "alpha > 0 implies y*f(x) <= 1",
+                self.complementary_slackness,
+            ),
+        ]
+        values = [
+            ("primal", number(self.primal, 12)),
+            ("dual", number(self.dual, 12)),
+            ("gap", number(self.gap, 2)),
+            ("KKT violation", f"{number(self.kkt_violation, 2)} ({self.limit()})"),
+        ]
+        rows = [(name, formula, number(value, 2)) for name, formula, value in residuals]
+        return [
+            f"Certificate: {self.status}",
+            Table(values),
+            Table(rows, ("KKT condition", "", "residual")),
+        ]
+
+
+def b_limits(problem: Problem, alpha: Array, scores: Array) -> tuple[float, float]:
+    """The KKT conditions as low ≤ b ≤ high, given scores = f(xᵢ) − b.
+
+    Row i is exactly on its margin when b = yᵢ − scoresᵢ. Each condition above bounds b by that
+    value from one side, so α is optimal when low ≤ high, and low − high is the KKT violation.
+    """
+    y, below, above = problem.y, alpha < problem.upper, alpha > 0
+    on_margin = y - scores
+    low = on_margin[np.where(y > 0, below, above)].max(initial=-math.inf)
+    high = on_margin[np.where(y > 0, above, below)].min(initial=math.inf)
+    return float(low), float(high)
+
+
+def best_b(problem: Problem, alpha: Array, scores: Array) -> float:
+    """The mean b of the free support vectors or, with none, the middle of b's interval."""
+    free = (problem.y - scores)[(alpha > 0) & (alpha < problem.upper)]
+    if len(free):
+        return float(free.sum() / len(free))
+    ends = [end for end in b_limits(problem, alpha, scores) if math.isfinite(end)]
+    return sum(ends) / len(ends)
+
+
+def primal_value(
+    problem: Problem, alpha: Array, margins: Array, w_squared: float, floor: float = 0.0
+) -> float:
+    """½‖w‖² + Σ Cᵢξᵢ with ξᵢ = max(0, 1 − yᵢf(xᵢ)): never below the optimum.
+
+    Dividing w and b by the lowest margin gives another feasible point. The hard margin needs that
+    one, and so does a large C, which would multiply a rounding error in a margin into a real cost.
+    """
+    lowest = min(1.0, float(margins[alpha < problem.upper].min(initial=1.0)))
+    if problem.hard:
+        return 0.5 * w_squared / lowest**2 if lowest > 1e-100 else math.inf
+    rounding = min(max(ROUNDING_SLACK, floor), HIGHEST_FLOOR)
+    return min(
+        0.5 * w_squared / m**2 + float(problem.upper @ np.maximum(0, 1 - margins / m))
+        for m in ({1.0, lowest} if lowest > 1 - rounding else {1.0})
+    )
+
+
+def certify(
+    problem: Problem, alpha: Array, b: float, w: Array | None, scores: Array, tol: float
+) -> Certificate:
+    """Judge α, b and, for the linear kernel, w, all for the centred points. scores = f(xᵢ) − b."""
+    y, C, gram = problem.y, problem.upper, problem.gram
+    beta = alpha * y
+    margins = y * (scores + b)
+
+    # dual = Σ αᵢ − ½ ΣΣ αᵢαⱼyᵢyⱼKᵢⱼ, where the double sum is ‖w‖² for the w that α implies
+    if w is None:
+        w_squared = implied_squared = float(beta @ scores)
+        stationarity = 0.0
+    else:
+        implied = beta @ gram.X
+        w_squared, implied_squared = float(w @ w), float(implied @ implied)
+        stationarity = float(np.abs(gram.X @ (w - implied))[problem.kept].max())
+    total = float(alpha.sum())
+    dual = total - 0.5 * implied_squared
+
+    bounds = max(0.0, -float(alpha.min()), float((alpha - C).max()))
+    balance = abs(float(beta.sum()))
+    shortfall = np.where(alpha < C, 1 - margins, -math.inf)
+    excess = np.where(alpha > 0, margins - 1, -math.inf)
+    feasibility, slackness = max(0.0, float(shortfall.max())), max(0.0, float(excess.max()))
+    low, high = b_limits(problem, alpha, scores)
+    violation = max(low - high, feasibility, slackness)
+
+    # A row that meets its condition by more than its own rounding error is in no doubt.
+    rounding = gram.rounding(alpha)
+    floor = float(rounding[np.maximum(shortfall, excess) > -rounding - tol].max(initial=0.0))
+    primal = primal_value(problem, alpha, margins, w_squared, floor)
+    if floor <= HIGHEST_FLOOR:
+        met = violation <= max(tol, floor)
+    else:  # α is too blurred to give margins. A stored w is not, and then the gap is a proof.
+        met = w is not None and violation <= max(tol, 1e-12) and primal - dual <= tol * primal
+    stationary = (
+        met
+        and bounds == 0
+        and balance <= max(tol * float(alpha.max()), 1e-12 * total)
+        and stationarity <= max(tol, float(rounding[problem.kept].max()))
+    )
+    return Certificate(
+        primal, dual, violation, bounds, balance, stationarity, feasibility, slackness,
+        tol, floor, stationary, problem.convex,
+    )  # fmt: skip
+
+
+class Scores:
+    """Σⱼ βⱼKᵢⱼ for every row i, in float64 from the data.
+
+    It remembers its last answer, so a β that differs in a few rows costs only those rows.
+    """
+
+    def __init__(self, problem: Problem) -> None:
+        self._gram = problem.gram
+        self._beta = self._scores = np.zeros(len(problem.y))
+        self._travelled = 0.0
+
+    def __call__(self, beta: Array) -> Array:
+        changed, support = np.flatnonzero(beta != self._beta), np.flatnonzero(beta)
+        if len(changed):
+            gram, step = self._gram, (beta - self._beta)[changed]
+            self._travelled += float(np.abs(step) @ gram.size[changed])
+            length = float(np.abs(beta) @ gram.size)
+            # Rounding errors grow with the way travelled, so after a detour start afresh.
+            if len(changed) < len(support) and self._travelled < 2 * length:
+                self._scores = self._scores + gram.times(np.arange(gram.n), changed, step)
+            else:
+                self._scores = gram.times(np.arange(gram.n), support, beta[support])
+                self._travelled = length
+            self._beta = beta.copy()
+        return self._scores

@@ -1,0 +1,1 @@
+"""Machinery for speed: compiling, threads and kernel tiles. No SVM mathematics lives here."""

@@ -1,0 +1,72 @@
+"""Exact moves: solve a block outright, and settle the last digits of a nearly optimal answer."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from svm_qp.arrays import EPS, Array
+from svm_qp.convexity import factor, features, is_narrow
+from svm_qp.solvers.active_set import minimise
+from svm_qp.solvers.iterate import Iterate
+
+TINY = 32  # rows that plain Python handles sooner than Numba loads
+
+
+def exact_move(it: Iterate, rows: Array, tol: float) -> tuple[Array, Array | None]:
+    """The best β on `rows`, and the change in w if there is a w."""
+    problem, beta, lo, hi = it.problem, it.beta[rows], it.lo[rows], it.hi[rows]
+    narrow = is_narrow(problem, rows)
+    G, columns = features(problem, rows) if narrow else (factor(problem, rows), None)
+    G = np.ascontiguousarray(G if G.size else np.zeros((len(rows), 1)))
+    # Keep one call to about a second, so that Ctrl-C is heard. The caller comes back for more.
+    budget = max(100, min(50 * len(rows) + 200, int(3e9 / G.size)))
+    run = minimise.plain if len(rows) <= TINY and G.size <= TINY**2 else minimise
+    with np.errstate(all="ignore"):
+        delta, change = run(G, it.E[rows], lo - beta, hi - beta, tol, budget)
+    new = np.select(
+        [delta == lo - beta, delta == hi - beta], [lo, hi], np.clip(beta + delta, lo, hi)
+    )
+    if columns is None:
+        return new, None
+    dw = np.zeros(it.gram.d)
+    dw[columns] = change[: len(columns)]
+    return new, dw
+
+
+def doubtful(it: Iterate, most: int, blur: float = 0.0) -> Array:
+    """The free rows and the worst violators, with those that come within `blur` of violating."""
+    rising, falling = it.sides(it.active)
+    miss = np.maximum(falling.max() - rising, falling - rising.min())
+    miss[np.isfinite(rising) & np.isfinite(falling)] = np.inf
+    order = np.argsort(-miss, kind="stable")[:most]
+    return np.sort(it.active[order[miss[order] >= -blur]])
+
+
+def sweep_crumbs(it: Iterate) -> bool:
+    """Put on its bound each multiplier that only rounding keeps off it. True if any was."""
+    rows = it.free(it.active)
+    alpha, C, size = np.abs(it.beta[rows]), it.problem.upper[rows], it.gram.size
+    if not len(rows):
+        return False
+    # A crumb is small beside the largest multiplier, and has next to no pull on f.
+    pull = size[rows] * size[it.beta != 0].max() + 1e-150
+    crumb = np.minimum(1e3 * EPS * np.abs(it.beta).max(), 1e-5 / pull)
+    at_0, at_C = (alpha <= crumb) & (alpha < C / 2), C - alpha <= np.minimum(crumb, 1e3 * EPS * C)
+    if not (at_0.any() or at_C.any()):
+        return False
+    new = it.y[rows] * np.select([at_0, at_C], [0.0, C], alpha)
+    it.move(rows, new, None if it.w is None else np.zeros_like(it.w))
+    return True
+
+
+def rejoin(it: Iterate, tol: float) -> bool:
+    """Reset w to Σ βᵢxᵢ if rounding has let the two drift too far apart. True if it had."""
+    if it.w is None:
+        return False
+    kept, implied = it.problem.kept, it.beta @ it.gram.X
+    drift = np.abs(it.gram.along(kept, it.w - implied)).max()
+    if drift <= max(tol, it.gram.rounding(it.beta)[kept].max()) / 2:
+        return False
+    it.w = implied
+    it.refresh()
+    return True
