@@ -38,7 +38,7 @@ def positive(value: Any, name: str) -> float:
     return float(value)
 
 
-def as_matrix(X: Any, name: str = "X") -> Matrix:
+def as_matrix(X: Any, name: str = "X", copy: bool = True) -> Matrix:
     """A float64 copy of X with a row per point and only finite entries."""
     columns = getattr(X, "columns", None)
     if is_sparse(X):
@@ -48,7 +48,7 @@ def as_matrix(X: Any, name: str = "X") -> Matrix:
         matrix.sum_duplicates()
         matrix.data = values = _as_numbers(matrix.data, name, None)
     else:
-        matrix = values = _as_numbers(X, name, columns)
+        matrix = values = _as_numbers(X, name, columns, copy)
     if matrix.ndim != 2:
         raise DataError(
             f"{name} must have a row per point and a column per feature, but its shape is "
@@ -72,8 +72,8 @@ def _place(row: int, column: int, columns: Any) -> str:
     return f"row {row}, column {column}{named}, counting from 0"
 
 
-def _as_numbers(X: Any, name: str, columns: Any) -> Array:
-    if np.ma.isMaskedArray(X):
+def _as_numbers(X: Any, name: str, columns: Any, copy: bool = True) -> Array:
+    if hasattr(X, "filled"):  # a masked array, whose hidden values must not be used
         X = X.astype(float).filled(np.nan)
     try:
         cells = np.asarray(X)
@@ -82,7 +82,7 @@ def _as_numbers(X: Any, name: str, columns: Any) -> Array:
     if cells.dtype.kind in "cmM":
         raise DataError(f"{name} holds {cells.dtype} values. Convert them to real numbers.")
     try:
-        return np.array(cells, dtype=np.float64, order="C")
+        return np.array(cells, dtype=np.float64, order="C", copy=copy or None)
     except (TypeError, ValueError):
         for (row, column), cell in np.ndenumerate(cells.reshape(len(np.atleast_1d(cells)), -1)):
             try:

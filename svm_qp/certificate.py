@@ -90,25 +90,25 @@ class Certificate(Reported):
         ]
 
 
-def b_limits(problem: Problem, alpha: Array, scores: Array) -> tuple[float, float]:
+def b_limits(y: Array, alpha: Array, C: Array, scores: Array) -> tuple[float, float]:
     """The KKT conditions as low ≤ b ≤ high, given scores = f(xᵢ) − b.
 
     Row i is exactly on its margin when b = yᵢ − scoresᵢ. Each condition above bounds b by that
     value from one side, so α is optimal when low ≤ high, and low − high is the KKT violation.
     """
-    y, below, above = problem.y, alpha < problem.upper, alpha > 0
+    below, above = alpha < C, alpha > 0
     on_margin = y - scores
     low = on_margin[np.where(y > 0, below, above)].max(initial=-math.inf)
     high = on_margin[np.where(y > 0, above, below)].min(initial=math.inf)
     return float(low), float(high)
 
 
-def best_b(problem: Problem, alpha: Array, scores: Array) -> float:
+def best_b(y: Array, alpha: Array, C: Array, scores: Array) -> float:
     """The mean b of the free support vectors or, with none, the middle of b's interval."""
-    free = (problem.y - scores)[(alpha > 0) & (alpha < problem.upper)]
+    free = (y - scores)[(alpha > 0) & (alpha < C)]
     if len(free):
         return float(free.sum() / len(free))
-    ends = [end for end in b_limits(problem, alpha, scores) if math.isfinite(end)]
+    ends = [end for end in b_limits(y, alpha, C, scores) if math.isfinite(end)]
     return sum(ends) / len(ends)
 
 
@@ -154,7 +154,7 @@ def certify(
     shortfall = np.where(alpha < C, 1 - margins, -math.inf)
     excess = np.where(alpha > 0, margins - 1, -math.inf)
     feasibility, slackness = max(0.0, float(shortfall.max())), max(0.0, float(excess.max()))
-    low, high = b_limits(problem, alpha, scores)
+    low, high = b_limits(y, alpha, C, scores)
     violation = max(low - high, feasibility, slackness)
 
     # A row that meets its condition by more than its own rounding error is in no doubt.

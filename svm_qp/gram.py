@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -123,20 +124,25 @@ class Gram:
         """X[rows] @ w"""
         return (self.X @ w)[rows] if 4 * len(rows) > self.n else self.X[rows] @ w
 
-    def apply(self, X: Matrix, cols: Array, beta: Array) -> Array:
-        """K(X, x[cols]) @ beta at new, checked points X. beta may have a column per function."""
-        if type(self.kernel) is Precomputed:
-            return X[:, cols] @ beta
-        X = self.centred(X)
-        if self.linear:
-            return X @ (self.X[cols].T @ beta)
-        rows = np.arange(X.shape[0])
-        if not self._compiled(rows, cols):
-            return self._in_blocks(X, cols, beta)
-        points = packing.pack(X, _squares(X), np.float64)
-        columns = beta[:, None] if beta.ndim == 1 else beta
-        out = packing.run(self._recipe, points, rows, self._points(False), cols, columns)
-        return out[:, 0] if beta.ndim == 1 else out
+    def at(self, X: Matrix) -> Callable[..., Array]:
+        """For new, checked points X: the function (cols, beta, rows) ↦ K(X[rows], x[cols]) @ beta.
+
+        beta may have a column per function, and rows defaults to all.
+        """
+        X, everyone = self.centred(X), np.arange(X.shape[0])
+        points = cache(lambda: packing.pack(X, _squares(X), np.float64))
+
+        def times(cols: Array, beta: Array, rows: Array = everyone) -> Array:
+            if self._compiled(rows, cols):
+                columns = beta[:, None] if beta.ndim == 1 else beta
+                out = packing.run(self._recipe, points(), rows, self._points(False), cols, columns)
+                return out[:, 0] if beta.ndim == 1 else out
+            chosen = X if rows is everyone else X[rows]
+            if type(self.kernel) is Precomputed:
+                return chosen[:, cols] @ beta
+            return self._in_blocks(chosen, cols, beta)
+
+        return times
 
     def _compiled(self, rows: Array, cols: Array) -> bool:
         return self._built_in and (self._sparse or len(rows) * len(cols) > SMALL)

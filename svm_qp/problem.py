@@ -37,7 +37,7 @@ class Problem:
     The inputs are copied, and a problem never changes: `replace` makes a different one.
     """
 
-    X: Matrix
+    _source: Matrix  # X, or the larger data that `rows` picks X from
     y: Array  # −1 or +1
     classes: Array  # the labels that −1 and +1 stand for
     C: float
@@ -60,15 +60,7 @@ class Problem:
                 f"kernel must be a kernel object such as sq.RBF(gamma=1) or sq.Linear(), or a "
                 f"function K(A, B), not {kernel!r}."
             )
-        if type(kernel) is Precomputed:
-            points = dense(points)
-            if points.shape[0] != points.shape[1]:
-                raise DataError(f"A precomputed kernel must be square, not {points.shape}.")
-            precision = _precision(X)
-        elif type(kernel) in BUILT_IN:
-            precision = EPS
-        else:
-            precision = _precision(kernel(points[:2].copy(), points[:2].copy()))
+        points = dense(points) if type(kernel) is Precomputed else points
         signs = 2.0 * codes - 1.0
         self._set(
             points,
@@ -78,7 +70,7 @@ class Problem:
             kernel,
             _checked_weights(weights, signs),
             feature_names=tuple(map(str, X.columns)) if hasattr(X, "columns") else None,
-            precision=precision,
+            precision=kernel_precision(kernel, points, X),
         )
         if type(kernel) is Precomputed:
             _ = self.convex  # tests the symmetry too, which is better refused now than later
@@ -87,7 +79,7 @@ class Problem:
     def from_checked(cls, *args: Any, **options: Any) -> Problem:
         """Skip the copy and the checks on X and y: (X, y as ±1, classes, C, kernel, weights).
 
-        The options are `feature_names`, `rows`, `precision`, and a ready `gram` for X.
+        The options are `feature_names`, `precision` and `rows`, the rows of X that y is about.
         """
         problem = cls.__new__(cls)
         problem._set(*args, **options)
@@ -105,7 +97,6 @@ class Problem:
         feature_names: tuple[str, ...] | None = None,
         rows: Array | None = None,
         precision: float = EPS,
-        gram: Gram | None = None,
     ) -> None:
         if not isinstance(C, numbers.Real) or not float(C) > 0:
             raise DataError(f"C must be above 0, not {C!r}. For the hard margin use C=math.inf.")
@@ -117,7 +108,7 @@ class Problem:
             kept, upper = np.flatnonzero(weights), np.zeros(len(y))
             upper[kept] = float(C) * weights[kept]
         vars(self).update(
-            X=X if is_sparse(X) else frozen(X),
+            _source=X if is_sparse(X) else frozen(X),
             y=frozen(y),
             classes=classes,
             C=float(C),
@@ -129,12 +120,27 @@ class Problem:
             rows=rows,
             precision=precision,
         )
-        if gram is not None:
-            vars(self)["gram"] = gram
+
+    @cached_property
+    def X(self) -> Matrix:
+        X, rows = self._source, self.rows
+        if X.shape[0] == len(rows):
+            return X
+        X = X[rows[:, None], rows] if type(self.kernel) is Precomputed else X[rows]
+        return X if is_sparse(X) else frozen(X)
+
+    def release(self) -> None:
+        """Free what can be rebuilt on demand. Many problems can then share one copy of the data."""
+        for name in ("X", "gram"):
+            vars(self).pop(name, None)
 
     def replace(self, **changes: Any) -> Problem:
         """The same points and labels with another `C`, `kernel` or `weights`."""
-        settings = {"C": self.C, "kernel": self.kernel, "weights": self.weights} | changes
+        settings: dict[str, Any] = {
+            "C": self.C,
+            "kernel": self.kernel,
+            "weights": self.weights,
+        } | changes
         if changes.keys() - {"C", "weights"}:
             other = Problem(self.X, self.labels, **settings)
             vars(other).update(feature_names=self.feature_names, rows=self.rows)
@@ -142,7 +148,7 @@ class Problem:
         if "weights" in changes:
             settings["weights"] = _checked_weights(changes["weights"], self.y)
         other = Problem.from_checked(
-            self.X,
+            self._source,
             self.y,
             self.classes,
             **settings,
@@ -183,7 +189,7 @@ class Problem:
         raise AttributeError(f"A Problem never changes. Use problem.replace({name}=...).")
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "gram"}
+        return {name: value for name, value in vars(self).items() if name not in ("X", "gram")}
 
     def describe(self) -> str:
         n, d = self.X.shape
@@ -209,8 +215,15 @@ def _checked_weights(weights: Any, y: Array) -> Array | None:
     return weights
 
 
-def _precision(values: Any) -> float:
-    return float(np.finfo(np.float32).eps) if getattr(values, "dtype", 0) == np.float32 else EPS
+def kernel_precision(kernel: Kernel, X: Matrix, given: Any) -> float:
+    """float32 kernel values look non-convex by a margin that float64 ones never would."""
+    if type(kernel) in BUILT_IN:
+        return EPS
+    if type(kernel) is not Precomputed:
+        given = kernel(X[:2].copy(), X[:2].copy())
+    elif X.shape[0] != X.shape[1]:
+        raise DataError(f"A precomputed kernel must be a square matrix, not {X.shape}.")
+    return float(np.finfo(np.float32).eps) if getattr(given, "dtype", 0) == np.float32 else EPS
 
 
 def _require_two(classes: Array) -> None:

@@ -68,15 +68,20 @@ class Solution(Reported):
         else:
             w, f = None, (scores or Scores(problem))(alpha * problem.y)
         if b is None:
-            level = best_b(problem, alpha, f)
+            level = best_b(problem.y, alpha, problem.upper, f)
         else:
             moved = gram.centre - (0.0 if origin is None else origin)
             level = float(b if w is None else b + w @ moved)
+        self._centre = gram.centre
         self.problem, self.alpha, self.w, self.level = problem, frozen(alpha), w, level
-        self.b = level if w is None else level - float(w @ gram.centre)
+        self.b = self.b_at(0.0)
         self.decisions = frozen(f + level)
         self.certificate = certify(problem, alpha, level, w, f, tol)
         self.method, self.steps, self.raw_objective = method, steps, raw_objective
+
+    def b_at(self, origin: Array | float) -> float:
+        """b as it would be if `origin` were subtracted from every point."""
+        return self.level + (0.0 if self.w is None else float(self.w @ (origin - self._centre)))
 
     @property
     def classes(self) -> Array:
@@ -116,7 +121,8 @@ class Solution(Reported):
     @cached_property
     def b_interval(self) -> tuple[float, float]:
         """Every optimal b. It is a single value if any support vector is free."""
-        low, high = b_limits(self.problem, self.alpha, self.decisions - self.level)
+        problem = self.problem
+        low, high = b_limits(problem.y, self.alpha, problem.upper, self.decisions - self.level)
         if len(self.free) or high - low <= 1e-12:
             return self.b, self.b
         return low + (self.b - self.level), high + (self.b - self.level)
@@ -150,7 +156,7 @@ class Solution(Reported):
         gram, support = self.problem.gram, self.support
         if self.w is not None:
             return gram.centred(X) @ self.w
-        return gram.apply(X, support, (self.alpha * self.problem.y)[support])
+        return gram.at(X)(support, (self.alpha * self.problem.y)[support])
 
     def predict(self, X: Any) -> Array:
         """The positive class where f(x) > 0, and the other one elsewhere."""
@@ -236,7 +242,7 @@ class Solution(Reported):
             if absent := [name for name in names if name not in given]:
                 raise DataError(f"X lacks the columns {absent}, which the model was trained on.")
             X = X.iloc[:, [given.index(name) for name in names]]
-        X = as_matrix(X)
+        X = as_matrix(X, copy=False)
         if X.shape[1] != d:
             needed = "one per training row" if precomputed else "as in training"
             raise DataError(f"X has {count(X.shape[1], 'column')} but needs {d}, {needed}.")

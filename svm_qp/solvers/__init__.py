@@ -8,6 +8,7 @@ from contextlib import contextmanager, nullcontext
 
 from svm_qp.arrays import positive
 from svm_qp.certificate import HIGHEST_FLOOR
+from svm_qp.compute.jobs import stop_if_abandoned
 from svm_qp.compute.threads import own_threads
 from svm_qp.errors import ConvergenceError, DataError, NotConvexError
 from svm_qp.problem import Problem, require_problem
@@ -60,6 +61,7 @@ def solve(
         large = len(problem.y) > 2000
         with Progress(f"solving by {method}") as bar, own_threads() if large else nullcontext():
             for _ in converge(it, search, tol):
+                stop_if_abandoned()
                 if bar.due:
                     violation = max(it.violation(), tol)
                     done = math.log(violation / 2) / math.log(min(tol, 1) / 2)

@@ -53,7 +53,8 @@ def raw_answers(it: Iterate, rows: Array, form: str, solver: str) -> Iterator[Ra
     G = it.gram.X[rows] if problem.linear else factor(problem, rows)
     others_at_zero = np.count_nonzero(it.beta) == np.count_nonzero(start)
     largest_C, reach = float(C.max()), float(it.gram.size[rows].max())
-    unit, tried = float(start.max()) or min(largest_C, 100 / (reach**2 or 1.0)), []
+    unit = float(start.max()) or min(largest_C, 100 / (reach**2 or 1.0))
+    tried: list[float] = []
     while len(tried) < TRIES and not any(0.5 < unit / old < 2 for old in tried):
         tried.append(unit)
         scaled = _in_units(problem, rows, G, unit)

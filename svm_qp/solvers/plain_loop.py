@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import numbers
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -57,7 +56,8 @@ class PlainLoop:
                 yield ExactMove(rows, "pair steps were zigzagging")
 
     def _step(self, it: Iterate, i: int, j: int, why: str) -> PairMove:
-        y1, y2, C1, C2 = *it.y[[i, j]].tolist(), *it.problem.upper[[i, j]].tolist()
+        y1, y2 = float(it.y[i]), float(it.y[j])
+        C1, C2 = float(it.problem.upper[i]), float(it.problem.upper[j])
         alpha1, alpha2 = abs(float(it.beta[i])), abs(float(it.beta[j]))
         E1, E2 = float(it.E[i] + self.b), float(it.E[j] + self.b)
         K11, K12, K22 = float(self.K(i)[i]), float(self.K(i)[j]), float(self.K(j)[j])
@@ -91,7 +91,7 @@ class PlainLoop:
 
 def _checked(choice: Choice, it: Iterate) -> tuple[int, int, str]:
     parts = tuple(choice) if isinstance(choice, tuple | list | np.ndarray) else ()
-    rows = [row for row in parts[:2] if isinstance(row, numbers.Integral) and 0 <= row < len(it.y)]
+    rows = [row for row in parts[:2] if isinstance(row, int | np.integer) and 0 <= row < len(it.y)]
     if len(parts) > 3 or len(set(rows)) != 2:
         raise DataError(
             f"A rule must return two different row numbers below {len(it.y)}, not {choice!r}."

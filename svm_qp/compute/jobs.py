@@ -1,0 +1,58 @@
+"""Independent jobs through joblib, with a progress bar, and a Ctrl-C that reaches the workers."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Sequence
+from types import SimpleNamespace
+from typing import Any, TypeVar
+
+from svm_qp.compute.threads import own_threads
+from svm_qp.progress import Progress
+
+T = TypeVar("T")
+_worker = threading.local()
+
+
+def stop_if_abandoned() -> None:
+    """Ctrl-C interrupts only the main thread. A worker's loop calls this to hear of it."""
+    if getattr(_worker, "batch", None) and _worker.batch.abandoned:
+        raise InterruptedError
+
+
+def run_jobs(
+    job: Callable[[Any], T], items: Sequence[Any], title: str, n_jobs: int | None, heavy: bool
+) -> list[T]:
+    """[job(item) for item in items]. Left to us, only `heavy` work is worth starting threads."""
+    with Progress(title) as bar:
+        results: list[T] = []
+        if len(items) == 1 or n_jobs == 1 or (n_jobs is None and not heavy):
+            for item in items:
+                results.append(job(item))
+                bar.update(len(results) / len(items))
+            return results
+
+        from joblib import Parallel, delayed
+        from joblib.parallel import get_active_backend
+
+        batch, size = SimpleNamespace(abandoned=False), -(-len(items) // 32)
+        groups = (items[at : at + size] for at in range(0, len(items), size))
+        with own_threads() as cores:
+            n_jobs = n_jobs or get_active_backend()[1] or cores
+            parallel = Parallel(n_jobs, prefer="threads", return_as="generator")
+            try:
+                for done in parallel(delayed(_run)(job, group, batch) for group in groups):
+                    results += done
+                    bar.update(len(results) / len(items))
+            finally:
+                batch.abandoned = True
+        return results
+
+
+def _run(job: Callable[[Any], T], items: Sequence[Any], batch: SimpleNamespace) -> list[T]:
+    outer, _worker.batch = getattr(_worker, "batch", None), batch
+    try:
+        with own_threads():
+            return [job(item) for item in items if not batch.abandoned]
+    finally:
+        _worker.batch = outer
