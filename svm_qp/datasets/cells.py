@@ -40,7 +40,7 @@ def fold(text: str) -> str:
 
 def name_key(name: str) -> str:
     """A key shared by spellings of one column name: `Body mass`, `body_mass` and `body.mass`."""
-    return re.sub(r"[\s_.-]", "", unicodedata.normalize("NFKC", name).casefold())
+    return re.sub(r"[\s_.#-]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def unit(text: str) -> str:
@@ -61,6 +61,11 @@ def number(text: str, decimal: str) -> float | None:
 
 def is_number(text: str) -> bool:
     return number(text, ".") is not None or number(text, ",") is not None
+
+
+def is_measurement(text: str) -> bool:
+    """Whether the text is a number and a unit, as `39.1 mm` is."""
+    return bool(re.fullmatch(r"[+-]?\d[\d.,]* ?[^\d\s.,+-]{1,6}", text))
 
 
 def is_ambiguous(text: str) -> bool:

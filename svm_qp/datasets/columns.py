@@ -10,7 +10,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from svm_qp.datasets.cells import MISSING, clean, fold, is_ambiguous, is_number, number, unit
+from svm_qp.datasets.cells import (
+    MISSING,
+    clean,
+    fold,
+    is_ambiguous,
+    is_measurement,
+    is_number,
+    number,
+    unit,
+)
 from svm_qp.datasets.messages import option, quote
 from svm_qp.datasets.schema import Label
 from svm_qp.datasets.table import Table, header_hint
@@ -62,7 +71,10 @@ class Cells:
         if self.parsed:
             return True
         counts = self.counts(rows)
-        numeric = [n for text, n in counts.items() if is_number(text)]
+        many = len(counts) > 12  # 2GB and 4GB may be categories, but not dozens of lengths
+        numeric = [
+            n for text, n in counts.items() if is_number(text) or (many and is_measurement(text))
+        ]
         return 2 * sum(numeric) >= counts.total() or 2 * len(numeric) > len(counts)
 
     def numbers(self, rows: Mask, remedy: str = "") -> NDArray[np.float64]:
@@ -75,7 +87,9 @@ class Cells:
     def _parse(self, rows: Mask, remedy: str) -> NDArray[np.float64]:
         counts, decimal = self.counts(rows), self.table.decimal
         values = {text: number(text, decimal or ".") for text in counts}
-        units = Counter(unit(text) for text in counts.elements())
+        units: Counter[str] = Counter()
+        for text, n in counts.items():
+            units[unit(text)] += n
         usual_unit = max(units, key=units.__getitem__, default="")
         fractions = any(value % 1 for value in values.values() if value is not None)
         set_mark = f"Correct it, or name the decimal mark with {option('decimal')}."

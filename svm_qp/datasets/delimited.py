@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from svm_qp.datasets import limits
-from svm_qp.datasets.cells import MISSING, clean, decimal_mark
+from svm_qp.datasets.cells import MISSING, clean, decimal_mark, name_key
 from svm_qp.datasets.layout import (
     Row,
     filled,
@@ -41,7 +41,11 @@ def read_delimited(
     lines: list[str], form: Format, separator: str | None = None, line_word: str = "line"
 ) -> Table:
     sample = max(10, min(200, 200_000 // max(map(len, lines[:200]), default=1)))
-    separator = separator or find_separator(list(islice(filter(str.strip, lines), sample)))
+    first_lines = list(islice(filter(str.strip, lines), sample))
+    known = [name_key(column.name) for column in form.schema.columns] if form.schema else []
+    if known and known == [name_key(line) for line in first_lines[:1]]:
+        separator = separator or "\t"  # a model's one feature alone: its commas separate nothing
+    separator = separator or find_separator(first_lines)
     if separator == " ":
         lines = list(single_spaced(lines))
     # numpy.savetxt writes its header as a comment

@@ -21,7 +21,7 @@ from svm_qp.errors import DataError
 Source = str | os.PathLike[str]
 
 # With every code page to choose from, a few accents in a table of digits are often misjudged.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "gb18030"]
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
 _UNREAD = {
     b"\xd0\xcf\x11\xe0": "an old .xls or a password-protected workbook. Save it as .xlsx or CSV",
     b"\x1f\x8b": "compressed with gzip. Unpack it first",
@@ -73,14 +73,16 @@ def _decode(data: bytes, encoding: str | None) -> tuple[list[str], list[str]]:
 
     remarks = []
     if encoding is None:
-        match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
+        matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0)
+        # They come ranked by likeness to prose, which says little here: valid UTF-8 is UTF-8.
+        match = min(matches, key=lambda m: "utf_8" not in m.could_be_from_charset, default=None)
         if match is None:
             raise DataError(
                 "The file is not text in UTF-8, UTF-16, Windows-1252 or GBK. If it is text, "
                 f"name its encoding with {option('encoding')}."
             )
         encoding = match.encoding
-        if not encoding.startswith("utf"):
+        if not encoding.startswith("utf") and not data.isascii():
             remarks.append(
                 f"Read the text as {encoding}. If names look wrong, set {option('encoding')}."
             )
@@ -88,7 +90,7 @@ def _decode(data: bytes, encoding: str | None) -> tuple[list[str], list[str]]:
         text = data.decode(encoding)
     except (LookupError, UnicodeError) as error:
         raise DataError(f"The file cannot be read as {encoding!r}: {error}.") from None
-    text = text.removeprefix("\ufeff").replace("\0", "").rstrip("\x1a")
+    text = text.replace("\ufeff", "").replace("\0", "").rstrip("\x1a")
     return list(io.StringIO(text + "\n", newline=None)), remarks
 
 

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
-from itertools import pairwise
+from itertools import compress, pairwise, takewhile
 from statistics import mode
 from typing import Any
 
 from svm_qp.datasets.cells import MISSING, clean, fold, is_number, name_key, number
+from svm_qp.datasets.schema import Schema
 from svm_qp.datasets.table import Format
 
 Row = list[str]
@@ -51,11 +52,12 @@ def find_separator(lines: list[str]) -> str:
         if width < 2:
             return 0
         cells = [cell for row in rows[:20] for cell in row[:50] if cell.strip()]
-        if separator == " " and any(cell.endswith((",", ";")) for cell in cells):
+        joined = sum(("," in cell or ";" in cell) and not is_number(cell) for cell in cells)
+        if separator == " " and joined >= len(rows[:20]):  # every row has a better separator
             return 0.01
         numbers = sum(map(is_number, cells)) / max(len(cells), 1)
         # Any free text has spaces, so they win only by a clear lead.
-        lead = {"\t": 0.3, ";": 0.3, " ": 0}.get(separator, 0.2)
+        lead = {"\t": 0.2, ";": 0.2, " ": 0}.get(separator, 0.1)
         return sum(len(row) == width for row in rows) / len(rows) + numbers / 2 + lead
 
     return max("\t;,| ", key=score)
@@ -68,7 +70,7 @@ def find_layout(rows: list[Row], form: Format) -> Layout:
     length = mode(map(len, lower))
     ends = sorted(min(filled(row), length) for row in lower)
     width = ends[(len(ends) * 9) // 10]  # a stray cell does not make a column
-    header, start = _find_header(rows, length, width, form)
+    header, start = _find_header(_Sample(rows, length, width, form.schema), form)
     names = rows[header] if header is not None else []
     if len(names) == length - 1 and width == length:
         row_names = [row[0] for row in rows[start:]]
@@ -78,69 +80,87 @@ def find_layout(rows: list[Row], form: Format) -> Layout:
     return Layout(header, start, (names + [""] * width)[:width])
 
 
-def _find_header(rows: list[Row], length: int, width: int, form: Format) -> tuple[int | None, int]:
-    numeric = cache(is_number)
-    columns = [Counter(row[j] for row in rows if j < len(row)) for j in range(width)]
-    lower = rows[len(rows) // 2 :][-20:]
-    holds_numbers = []
-    for j in range(width):
-        cells = [row[j] for row in lower if j < len(row) and row[j] not in MISSING]
-        holds_numbers.append(2 * sum(map(numeric, cells)) > len(cells))
-    known = form.schema.columns if form.schema else ()
-    known_names = {name_key(column.name) for column in known if not numeric(column.name)}
-    known_values = {fold(text) for column in known for text in column.categories or ()}
+class _Sample:
+    """The first rows of a file, and what each column usually holds."""
 
-    def wordiness(row: Row) -> int:
+    def __init__(self, rows: list[Row], length: int, width: int, schema: Schema | None) -> None:
+        self.rows, self.length, self.width = rows, length, width
+        self.counts = [Counter(row[j] for row in rows if j < len(row)) for j in range(width)]
+        self.numeric = []
+        lower = rows[len(rows) // 2 :][-20:]
+        for j in range(width):
+            cells = [row[j] for row in lower if j < len(row) and row[j] not in MISSING]
+            self.numeric.append(2 * sum(map(is_number, cells)) > len(cells))
+        known = schema.columns if schema else ()
+        self.names = {name_key(column.name) for column in known if not is_number(column.name)}
+        self.values = {fold(text) for column in known for text in column.categories or ()}
+
+    def wordiness(self, row: Row) -> int:
         """Positive for a row of names, negative for one of data."""
         total = 0
-        for cell, column, numbers in zip(row, columns, holds_numbers, strict=False):
+        for cell, counts, numeric in zip(row, self.counts, self.numeric, strict=False):
             if cell in MISSING:
                 continue
-            if numbers:
-                total += -1 if numeric(cell) else 1
-            elif fold(cell) in known_values:
+            if numeric:
+                total += -1 if is_number(cell) else 1
+            elif counts[cell] > 1 or fold(cell) in self.values:
                 total -= 1
-            elif name_key(cell) in known_names:
-                total += 1
-            elif column[cell] > 1 and any(other is not row and cell in other for other in rows[2:]):
-                total -= 1
-            elif not any(holds_numbers):
+            elif name_key(cell) in self.names or not any(self.numeric):
                 total += 1
         return total
 
-    def is_title(row: Row) -> bool:
-        words = [cell for cell in row if cell]
-        if numeric(words[0]) or (wordiness(row) < 0 and len(row) == length and len(words) > 2):
-            return False
-        return len(row) not in (length, length - 1) or len(words) <= (width - 1) // 2 + (width == 2)
+    def is_mistyped(self, row: Row) -> bool:
+        """Whether a row below a header is data with a slip, not more names or units."""
+        cells = list(compress(row, self.numeric))
+        return len(cells) == 1 or any(re.match(r"[+-]?\d|.\.\d+$", cell) for cell in cells)
 
-    first = next((i for i, row in enumerate(rows) if not is_title(row)), 0)
+    def is_title(self, i: int) -> bool:
+        """Whether row i is neither the header nor data."""
+        row, below = self.rows[i], self.rows[i + 1 : i + 10]
+        words = [cell for cell in row if cell]
+        if not words:
+            return True
+        recurs = any(counts[words[0]] > 1 for counts in self.counts[:1])
+        if is_number(words[0]) or recurs or fold(words[0]) in self.values:
+            return False
+        if words[0] in MISSING or self.names.intersection(map(name_key, words)):
+            return False
+        if (
+            len(words) == filled(row) == 2 < self.width
+            and self.numeric[0]
+            and words[1][0].isdigit()
+        ):
+            return True  # such as Rows,150
+        fuller = (other for other in below if filled(other) > filled(row))
+        if any(self.numeric) and any(self.wordiness(other) > 0 for other in fuller):
+            return True
+        if len(row) < self.width:  # R's header is one cell short
+            return len(row) < self.width - 1 or len(words) == 1 or self.wordiness(row) <= 0
+        return filled(row) > self.length or 2 * len(words) <= self.width
+
+
+def _find_header(sample: _Sample, form: Format) -> tuple[int | None, int]:
+    """The header's row, if there is one, and the first row of data."""
+    rows = sample.rows
+    first = next((i for i in range(len(rows)) if not sample.is_title(i)), 0)
     if form.header is False:
         return None, first
-    candidates: list[int] = []
-    for i in range(first, len(rows)):
-        if i > first and is_title(rows[i]) and i + 1 < len(rows) and wordiness(rows[i + 1]) > 0:
-            continue
-        if wordiness(rows[i]) <= 0 or (candidates and not any(holds_numbers)):
-            break
-        candidates.append(i)
-    if candidates:  # group names above the header, and units below it, repeat or leave gaps
-        best = max(candidates, key=lambda i: (len(set(rows[i]) - {""}), i))
-        return best, candidates[-1] + 1
-    named_as_before = form.schema is not None and form.schema.header and len(known) > 1
+
+    def is_wordy(i: int) -> bool:
+        return sample.wordiness(rows[i]) > 0 and (i == first or not sample.is_mistyped(rows[i]))
+
+    wordy = list(takewhile(is_wordy, range(first, len(rows))))
+    if wordy and not any(sample.numeric):
+        return first, first + 1
+    if wordy:  # group names above the header, and units below it, repeat or leave gaps
+        return max(wordy, key=lambda i: (len(set(rows[i]) - {""}), i)), wordy[-1] + 1
+    known = {column.name for column in form.schema.columns} if form.schema else set()
     if (
         form.header
         or _numbers_the_columns(rows[first], rows[first + 1 :])
-        or (named_as_before and {column.name for column in known} <= set(rows[first]))
+        or (len(known) > 1 and known <= set(rows[first]))
     ):
         return first, first + 1
-    # A header wider than every row: the rows are at fault, and reading them will say so.
-    if (
-        first
-        and len(rows[first - 1]) > length
-        and known_names & set(map(name_key, rows[first - 1]))
-    ):
-        return first - 1, first
     return None, first
 
 
@@ -158,8 +178,9 @@ def _numbers_the_columns(row: Row, rest: list[Row]) -> bool:
             continue
         if all(map(is_number, counts)) and not is_number(cell):
             return cell not in MISSING or values[0] == 0
-        if values[0] == 0 and cell.isdecimal() and all("." in other for other in below):
-            return len(below) > 2
+        fractions = sum("." in other for other in below)
+        if values[0] == 0 and cell.isdecimal() and fractions > max(2, len(below) - 1):
+            return True
         if len(below) >= 8 and min(counts.values()) > 1:
             return True
     return False

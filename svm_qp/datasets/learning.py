@@ -107,7 +107,7 @@ def _uninformative(column: Cells) -> str | None:
         return "empty"
     corner = table.header and column.j in table.unnamed and column.j == _first_column(table)
     index, named_id = corner or _INDEX_NAME.fullmatch(column.name), _ID_NAME.fullmatch(column.name)
-    if column.parsed and (column.values[present] % 1).any():
+    if column.parsed and np.modf(column.values[present])[0].any():
         return None
     if index or named_id:
         distinct = len(column.counts(present)) >= 0.9 * present.sum()

@@ -52,9 +52,9 @@ class Table:
 
     def __post_init__(self) -> None:
         self.unnamed = {j for j, name in enumerate(self.names) if not name}
-        seen: Counter[str] = Counter()
+        seen: Counter[str] = Counter()  # a repeated name becomes "name (2)"
         for j, name in enumerate(self.names):
-            name = name or f"x{j + 1}"
+            name = name or (f"column {j + 1}" if self.header else f"x{j + 1}")
             seen[name] += 1
             self.names[j] = name if seen[name] == 1 else f"{name} ({seen[name]})"
 

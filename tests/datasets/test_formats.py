@@ -1,0 +1,184 @@
+"""LIBSVM's format, MATLAB files and workbooks."""
+
+import io
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from openpyxl import Workbook
+from scipy.io import savemat
+from scipy.sparse import csc_array
+from sklearn.metrics.pairwise import rbf_kernel
+
+from svm_qp import DataError
+from svm_qp.datasets import limits, read_dataset, read_rows
+
+X = np.array([[1.5, 0], [0, 0], [3, -4]])
+Y = np.array([1, -1, 1])
+SPARSE = "+1 1:1.5\n-1\n+1 1:3 2:-4\n"
+WIDER = "-1 2:1\n+1 1:1 4:2\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        SPARSE,
+        "\ufeff" + SPARSE.replace(" ", "\t").replace("\n", " \r\n\r\n"),
+        "# zero-based\n1 0:1.5 # a comment\n-1\n1 0:3 1:-4",
+        "1 qid:7 1:1.5\n-1 qid:7\n1 qid:8 1:3 2:-4\n",
+    ],
+)
+def test_libsvm(write, text):
+    data = read_dataset(write(text))
+    assert_array_equal(data.X, X)
+    assert_array_equal(data.y, Y)
+
+
+def test_libsvm_words_gaps_and_choices(write):
+    data = read_dataset(write("ham 1:1\n\nspam 2:?\nspam 1:2 3:5\n"), features="x3,1,2")
+    assert (data.X.tolist(), data.y.tolist()) == ([[0, 1, 0], [5, 2, 0]], ["ham", "spam"])
+    assert data.left_out == {3: "missing value in feature 2"}
+    assert read_dataset(write(SPARSE), ignore="1").X.tolist() == [[0], [0], [-4]]
+    assert read_dataset(write(SPARSE), n_features=5).X.shape == (3, 5)
+
+
+def test_training_is_widened_to_its_test_file(write):
+    data = read_dataset(write(SPARSE), test=write(WIDER))
+    assert_array_equal(data.X, np.pad(X, [(0, 0), (0, 2)]))
+    assert data.test.X.tolist() == [[0, 1, 0, 0], [1, 0, 0, 2]]
+
+
+@pytest.mark.parametrize(("text", "row"), [("1 1:7\n", [7, 0]), ("1:7", [7, 0]), ("-1\n", [0, 0])])
+def test_a_narrower_file_is_padded(write, text, row):
+    assert read_rows(write(text), read_dataset(write(SPARSE)).schema).X.tolist() == [row]
+
+
+def test_an_unseen_feature_is_reported_or_accounted_for(write):
+    schema, wider = read_dataset(write(SPARSE)).schema, write(WIDER)
+    assert read_rows(wider, schema).left_out == {2: "feature 4 was not seen in training"}
+    rows, exact = (
+        read_rows(wider, schema, drop_unseen=True),
+        read_dataset(write(SPARSE), test=wider),
+    )
+    K = rbf_kernel(rows.X, X, gamma=0.3) * np.exp(-0.3 * rows.beyond)[:, None]
+    assert_allclose(K, rbf_kernel(exact.test.X, exact.X, gamma=0.3))
+
+
+def test_a_very_wide_file_stays_sparse(write):
+    data = read_dataset(write("1 1:1 9000000:2\n-1 5:3\n" * 10))
+    assert (data.X.format, data.X.shape, data.X.nnz) == ("csr", (20, 9_000_000), 30)
+    assert data.X[0, 8_999_999] == 2
+    assert len(str(data.schema.to_dict())) < 200
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("1 1:x", "'1:x' is not"),
+        ("1 1:inf", "'1:inf' is not"),
+        ("1 7", "'7' is not"),
+        ("1 2:1 1:1", "feature 1 follows feature 2"),
+        ("1 10000001:1", "a feature index .* the limit is 10,000,000"),
+        ("1 99999999999999999999:1", "a feature index"),
+    ],
+)
+def test_a_bad_libsvm_line_is_named(write, line, message):
+    with pytest.raises(DataError, match=f"Line 5: {message}"):
+        read_dataset(write(f"{SPARSE}\n{line}\n"))
+
+
+def mat(**variables):
+    file = io.BytesIO()
+    savemat(file, variables)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    "variables",
+    [
+        {"X": X, "y": Y[:, None]},
+        {"X": X.T, "y": Y},
+        {"X": csc_array(X), "Y": Y},
+        {"fea": X, "gnd": Y, "weights": Y * 2, "C": 1.0, "about": "text", "s": {"a": 1}},
+        {"Xtest": X, "ytest": Y},
+        {"data": np.column_stack([X, Y])},
+    ],
+)
+def test_matlab(write, variables):
+    data = read_dataset(write(mat(**variables)))
+    assert_array_equal(data.X, X)
+    assert_array_equal(data.y, Y)
+
+
+@pytest.mark.parametrize("dtype", [object, str])
+def test_matlab_words(write, dtype):
+    words = ["cat", "horse", "cat"]
+    assert read_dataset(write(mat(meas=X, species=np.array(words, dtype)))).y.tolist() == words
+
+
+def test_matlab_validation_set(write):
+    path = write(mat(X=X, y=Y, Xval=2 * X[:2], yval=-Y[:2]))
+    data = read_dataset(path)
+    assert_array_equal(data.X, X)
+    assert (data.test.X.tolist(), data.test.y.tolist()) == ([[3, 0], [0, 0]], [-1, 1])
+    assert_array_equal(read_dataset(path, "yval").X, data.test.X)
+    assert_array_equal(read_rows(write(mat(X=X)), data.schema).X, X)
+
+
+def test_matlab_asks_which_vector_is_the_label(write):
+    path = write(mat(X=X, a=Y, b=-Y))
+    with pytest.raises(DataError, match=r"a \(1×3\).*--label"):
+        read_dataset(path)
+    assert_array_equal(read_dataset(path, "b").y, -Y)
+
+
+def workbook(**sheets):
+    book, file = Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return file.getvalue()
+
+
+SHEET = [["Pets"], [], ["a\nb", "c", "y"], [1.234, "2", True], [None, 1, True], [0.1, 4, False]]
+
+
+def test_workbook(write):
+    path = write(workbook(Notes=[["See the next sheet"]], Data=SHEET, Old=[[1, 0], [2, 1]]))
+    data = read_dataset(path)
+    assert (data.X.tolist(), data.y.tolist()) == ([[1.234, 2], [0.1, 4]], ["TRUE", "FALSE"])
+    assert data.left_out == {5: "missing value in 'a b'"}
+    assert "sheet 'Data'" in data.remarks[1]
+    assert read_dataset(path, sheet="old").X.tolist() == [[1], [2]]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (workbook(Data=[*SHEET, ["1.o", 1, True]]), "row 7, column 1"),
+        (workbook(Data=[]), "empty"),
+        (workbook(Data=SHEET)[:900], "not a readable .xlsx"),
+        (mat(X=X, y=Y)[:200], "damaged"),
+        (mat(X=X, y=np.ones(5)), r"y \(1×5\)"),
+        (mat(X=X)[:124] + b"\x00\x02IM", "-v7.3"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_binary_file_is_explained(write, content, message):
+    with pytest.raises(DataError, match=message):
+        read_dataset(write(content))
+
+
+def test_limits_of_binary_files(write, monkeypatch):
+    book = workbook(Data=SHEET)
+    for limit, value, content in [
+        ("SHEET_CELLS", 5, book),
+        ("CELLS", 5, mat(X=X, y=Y)),
+        ("FILE_BYTES", len(book), book),
+    ]:
+        monkeypatch.setattr(limits, limit, value)
+        with pytest.raises(DataError, match=f"the limit is {value:,}"):
+            read_dataset(write(content))
