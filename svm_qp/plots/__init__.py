@@ -1,15 +1,75 @@
-"""Pictures. Each takes `ax=`, returns its Axes, and neither shows itself nor changes global style."""
+"""Pictures. Each takes `ax=`, returns its Axes, and neither shows itself nor alters any style."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
 from typing import Any
 
+from matplotlib.axes import Axes
+
+from svm_qp.errors import DataError, NotSeparableError
+from svm_qp.kernels import Precomputed
 from svm_qp.plots.boundary import decision, points
+from svm_qp.plots.feature_space import lift
+from svm_qp.plots.film import Animation, animate
+from svm_qp.plots.gaps import convergence
+from svm_qp.plots.geometry import hulls
+from svm_qp.plots.matrices import gram
+from svm_qp.plots.moves import step
+from svm_qp.plots.multiclass import regions
+from svm_qp.plots.optimality import kkt
+from svm_qp.plots.subjects import ensemble_of
+from svm_qp.plots.sweeps import heatmap, path
 from svm_qp.problem import Problem
+from svm_qp.solution import Solution
+from svm_qp.teaching.paths import Path
+from svm_qp.teaching.spectrum import Spectrum
+from svm_qp.teaching.steps import Step
+from svm_qp.teaching.tracing import Trace
 
-__all__ = ["decision", "plot", "points"]
+__all__ = [
+    "Animation", "animate", "convergence", "decision", "gram", "heatmap", "hulls", "kkt", "lift",
+    "path", "plot", "points", "regions", "step",
+]  # fmt: skip
 
 
-def plot(thing: Any, ax: Any = None, **options: Any) -> Any:
-    """Draw the picture that suits `thing`."""
-    return (points if isinstance(thing, Problem) else decision)(thing, ax, **options)
+def plot(thing: Any, ax: Any = None, **options: Any) -> Axes:
+    """Draw the picture that suits `thing`. The options are that picture's, in `sq.plots`.
+
+    Problem                     points        a trace, or several    convergence
+    Solution, two-class SVC     decision      a step of a trace      step
+    SVC with more classes       regions       sq.path(...)           path
+    NotSeparableError           hulls         sq.tune(...)           heatmap
+                                              sq.mercer(...)         gram
+
+    An SVC may end a Pipeline. A precomputed kernel has no coordinates, so its Problem gives
+    `gram` and its Solution `kkt`.
+    """
+    return _picture_for(thing)(thing, ax, **options)
+
+
+def _picture_for(thing: Any) -> Callable[..., Axes]:
+    match thing:
+        case Problem():
+            return gram if type(thing.kernel) is Precomputed else points
+        case Solution():
+            return kkt if type(thing.problem.kernel) is Precomputed else decision
+        case NotSeparableError():
+            return hulls
+        case Step():
+            return step
+        case Spectrum():
+            return gram
+        case Path() | [Solution(), *_]:
+            return path
+        case Trace() | [Trace(), *_] | Mapping():
+            return convergence
+    if ensemble := ensemble_of(thing):
+        return regions if len(ensemble.solutions) > 1 else _picture_for(ensemble.solutions[0])
+    if hasattr(thing, "fold_scores"):  # naming the class would import scikit-learn
+        return heatmap
+    kind = f"{type(thing).__module__}.{type(thing).__name__}".removeprefix("builtins.")
+    raise DataError(
+        f"sq.plot has no picture for a {kind}. It draws an sq.Problem(X, y), a Solution, a fitted "
+        "sq.SVC, a NotSeparableError, a step, or the result of trace, path, tune or mercer."
+    )

@@ -101,7 +101,7 @@ def draw_decision(panel: Panel, subject: Subject, view: View, slack: bool, width
     else:
         marks.by_class(panel, at, subject.codes, subject.absent)
         wrong = (_f(subject, subject.X) > 0) != (subject.codes == 1)
-        marks.crosses(panel, at[wrong], marks.dot_area(panel, len(at)))
+        marks.crosses(panel, at[wrong], subject.codes[wrong], marks.dot_area(panel, len(at)))
 
     if not view.cut and np.ptp(f) > 0:
         slack = slack and subject.training and solution.certificate.stationary

@@ -12,6 +12,7 @@ from svm_qp.plots.style import GREY, INK, colour, key, marker, plain, tint
 from svm_qp.solution import LEFT_OUT, MISCLASSIFIED, Solution
 
 MOST_NAMED = 40  # classes in a legend
+MOST_MARKED = 500  # points that can be singled out before the marks hide the data
 
 
 def dot_area(panel: Panel, n: int) -> float:
@@ -55,13 +56,16 @@ def left_out(panel: Panel, at: Array, codes: Array, area: float) -> None:
         panel.keys.append((key("o", GREY, mfc="none", ms=7), LEFT_OUT))
 
 
-def crosses(panel: Panel, at: Array, area: float) -> None:
-    """Mark the misclassified points."""
-    if len(at):
-        width = min(1.5, np.sqrt(area) / 5)
-        for shade, weight in ("white", 2.2 * width), (INK, width):
-            panel.ax.scatter(*at.T, s=0.6 * area, marker="x", c=shade, linewidths=weight, zorder=6)
-        panel.keys.append((key("x", mew=1.5, ms=7), f"{MISCLASSIFIED} ({len(at):,})"))
+def crosses(panel: Panel, at: Array, codes: Array, area: float) -> None:
+    """Put a cross behind each misclassified point, unless they would blot out the picture."""
+    if len(at) > MOST_MARKED:
+        panel.notes.append(f"{len(at):,} points are {MISCLASSIFIED}.")
+    elif len(at):
+        area = max(area, 12 * panel.scale**2)
+        look = {"marker": "x", "linewidths": np.sqrt(area) / 4.5, "gid": MISCLASSIFIED}
+        panel.ax.scatter(*at.T, s=2.6 * area, c=INK, zorder=5.7, **look)
+        dots(panel, at, codes, area, edgecolors=INK, linewidths=0.8, zorder=5.8)
+        panel.keys.append((key("x", mew=1.8, ms=9), f"{MISCLASSIFIED} ({len(at):,})"))
 
 
 def roles(panel: Panel, at: Array, solution: Solution) -> None:
@@ -73,7 +77,7 @@ def roles(panel: Panel, at: Array, solution: Solution) -> None:
     bound = (alpha >= problem.upper) & ~absent
     rest = ~(free | bound | absent)
     sizes = area * (0.7 + 0.8 * np.maximum(alpha, 0) / (np.abs(alpha).max() or 1.0))
-    edge = min(1.2, np.sqrt(area) / 6)
+    edge = min(1.2, area / 30)
 
     dots(panel, at[rest], codes[rest], 0.9 * area, 0.72)
     if bound.any():
@@ -93,7 +97,8 @@ def roles(panel: Panel, at: Array, solution: Solution) -> None:
         sample_bound = key("o", GREY, mfc="#999999", mec=INK, mew=1.2, ms=9)
         panel.keys.append((sample_bound, f"α = C, at the bound ({bound.sum():,})"))
     if solution.alpha.any():
-        crosses(panel, at[solution.roles == MISCLASSIFIED], area)
+        wrong = solution.roles == MISCLASSIFIED
+        crosses(panel, at[wrong], codes[wrong], area)
     left_out(panel, at[absent], codes[absent], area)
 
 

@@ -11,14 +11,14 @@ from matplotlib.axes import Axes
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.legend import Legend
 from matplotlib.patheffects import withStroke
-from matplotlib.ticker import AutoLocator
+from matplotlib.ticker import AutoLocator, FixedLocator
 from matplotlib.transforms import offset_copy
 
 from svm_qp.arrays import Array
 from svm_qp.errors import DataError
 from svm_qp.plots.style import GREY, INK, cover_scripts
 
-SINGLE, DOUBLE = (7.6, 6.6), (12.6, 6.2)  # inches
+SINGLE, DOUBLE = (8.0, 7.0), (13.0, 6.6)  # inches
 LETTER = 0.56  # a letter's usual width, in font sizes
 MOST_UNEQUAL = 8  # features whose ranges differ by more are taken to be in different units
 
@@ -34,10 +34,11 @@ class Panel:
         self.ax: Any = ax
         self.keys: list[tuple[Any, str]] = []
         self.notes: list[str] = []
+        self.fixed = False  # whether the caller has left room for the legend
         box = ax.get_position(original=True).transformed(ax.figure.transSubfigure)
         self.width, self.height = box.size * 72 / ax.figure.dpi  # in points, as fonts are
-        self.font = float(np.clip(min(self.width, 1.3 * self.height) / 27, 8, 13))
-        self.scale = self.font / 13  # lines and markers shrink with the letters
+        self.font = float(np.clip(min(self.width, 1.3 * self.height) / 26, 8, 14))
+        self.scale = self.font / 13.5  # lines and markers shrink with the letters
 
     def frame(self, points: Array, distances: bool = True, pad: float = 0.09) -> Array:
         """Set limits around the points, equally scaled if distances matter and units allow.
@@ -64,10 +65,23 @@ class Panel:
         words = self.ax.annotate(text, at, color=shade, path_effects=halo, **usual | look)
         words.set_in_layout(False)
 
-    def arrow(self, start: Any, end: Any, shade: Any = INK, heads: str = "-|>") -> None:
+    def arrow(
+        self, start: Any, end: Any, shade: Any = INK, heads: str = "-|>", clear: float = 0
+    ) -> None:
         look = {"arrowstyle": heads, "color": shade, "lw": 2 * self.scale}
-        look |= {"shrinkA": 0, "shrinkB": 0, "mutation_scale": 16 * self.scale}
+        look |= {"shrinkA": clear, "shrinkB": clear, "mutation_scale": 16 * self.scale}
         self.ax.annotate("", end, start, arrowprops=look, zorder=8).set_in_layout(False)
+
+    def whole_numbers(self, axes: str) -> None:
+        for axis in (getattr(self.ax, f"{name}axis") for name in axes):
+            if type(axis.get_major_locator()) is AutoLocator:
+                axis.get_major_locator().set_params(integer=True)
+
+    def colour_bar(self, image: Any, **look: Any) -> Any:
+        self._give_up(right=min(0.3, 4.5 * self.font / self.width))
+        bar = self.ax.figure.colorbar(image, cax=self.ax.inset_axes((1.03, 0, 0.04, 1)), **look)
+        bar.ax.tick_params(labelsize=0.85 * self.font)
+        return bar
 
     def finish(self, title: str, x: str, y: str, legend: bool = True) -> Axes:
         ax, font = self.ax, self.font
@@ -81,11 +95,14 @@ class Panel:
                 axis.get_major_locator().set_params(nbins=5, steps=[1, 2, 5, 10])
         for spine in ax.spines.values():
             spine.set_color(GREY)
-        for text in (ax.title, ax.xaxis.label, ax.yaxis.label, *ax.texts, *ax.get_yticklabels()):
+        named = [axis for axis in (ax.xaxis, ax.yaxis) if type(axis.major.locator) is FixedLocator]
+        ticks = [text for axis in named for text in axis.get_ticklabels()]
+        for text in (ax.title, ax.xaxis.label, ax.yaxis.label, *ax.texts, *ticks):
             cover_scripts(text)
         keys = self.keys if legend else []
         if keys or self.notes:
-            self._make_room(self._legend(keys))
+            height = self._legend(keys).get_window_extent().height * 72 / ax.figure.dpi
+            self._give_up(bottom=min(0.7, (height + font) / self.height))
         return ax
 
     def _wrapped(self, text: str, size: float) -> str:
@@ -121,17 +138,13 @@ class Panel:
             cover_scripts(text)
         return box
 
-    def _make_room(self, legend: Legend) -> None:
-        """Where no layout engine will, shrink the axes so that the legend fits in their place."""
+    def _give_up(self, right: float = 0.0, bottom: float = 0.0) -> None:
+        """Where no layout engine will make room, shrink the axes by these shares of their size."""
         ax = self.ax
-        if ax.figure.get_layout_engine() is None:
-            box = ax.get_position(original=True)
-            needed = (
-                legend.get_window_extent().height * 72 / ax.figure.dpi + self.font
-            ) / self.height
-            taken = min(needed, 0.7) * box.height
-            ax.set_position([box.x0, box.y0 + taken, box.width, box.height - taken])
-            ax.set_in_layout(True)  # so that a later tight_layout still counts it
+        if ax.figure.get_layout_engine() is None and not self.fixed:
+            x, y, width, height = ax.get_position(original=True).bounds
+            ax.set_position([x, y + bottom * height, (1 - right) * width, (1 - bottom) * height])
+            ax.set_in_layout(True)  # so that a later tight_layout still counts them
 
 
 def new_figure(size: tuple[float, float]) -> Any:

@@ -19,7 +19,6 @@ AMBER, SKY, INK, GREY = "#E69F00", "#56B4E9", "#1A1A1A", "#666666"
 COLOURS = (BLUE, RED, GREEN, PINK, AMBER, SKY, GREY)
 MARKERS = "o^sDvPX*<>p"  # 7 colours and 11 shapes make 77 different pairs
 DASHED, DOTTED = (0, (4, 2.5)), (0, (1, 2))
-LONGEST_NAME = 40
 
 # Matplotlib's own font lacks many scripts. These come with Linux, macOS or Windows.
 _WORLD_FONTS = (
@@ -43,11 +42,11 @@ def tint(shade: str, strength: float) -> tuple[float, float, float]:
     return red, green, blue
 
 
-def plain(value: Any) -> str:
+def plain(value: Any, longest: int = 40) -> str:
     """A user's label or column name, such that Matplotlib draws it and does not typeset it."""
     text = as_text(value)
-    if len(text) > LONGEST_NAME:  # names that are alike tend to differ at one end
-        text = f"{text[: LONGEST_NAME // 2]}…{text[1 - LONGEST_NAME // 2 :]}"
+    if len(text) > longest:  # names that are alike tend to differ at one end
+        text = f"{text[: longest // 2]}…{text[1 - longest // 2 :]}"
     return text.replace("$", r"\$")
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -57,8 +58,9 @@ def subject_of(
     if (X is None) != (y is None):
         raise DataError("Give both X and y, or neither to show the training rows.")
     *steps, last = stages(thing)
-    subject = _own(last)
-    scaling = getattr(last, "scaling_", None)
+    ensemble = ensemble_of(last)
+    subject = _own(last, ensemble)
+    scaling = None if ensemble is None else ensemble.task.scaling
     forward = [_stage(step) for step in steps] + ([] if scaling is None else [scaling])
     # Scalers can be undone, which puts the axes in the user's units. Steps before them cannot.
     first = len(steps)
@@ -103,6 +105,14 @@ def stages(thing: Any) -> list[Any]:
     return [thing]
 
 
+def ensemble_of(thing: Any) -> Ensemble | None:
+    """The solutions inside a classifier, or None if the thing is not one."""
+    last = stages(thing)[-1]
+    if hasattr(last, "multiclass") and not hasattr(last, "ensemble_"):
+        raise DataError("This SVC has not been fitted. Call fit(X, y) first.")
+    return last if isinstance(last, Ensemble) else getattr(last, "ensemble_", None)
+
+
 def setting(problem: Problem) -> str:
     """The kernel and C, for a title."""
     margin = "hard margin" if problem.hard else f"C = {figure(problem.C, 4)}"
@@ -111,7 +121,9 @@ def setting(problem: Problem) -> str:
 
 def kernel_name(kernel: Kernel) -> str:
     words = describe(kernel)
-    words = plain(words) if words.startswith("kernel") else words.replace("gamma", "γ")
+    if words.startswith("kernel"):  # the name of the user's own function
+        words = plain(words, longest=80)
+    words = re.sub(r"gamma = ([\d.e+-]+)", lambda found: f"γ = {figure(float(found[1]), 4)}", words)
     return words[0].upper() + words[1:]
 
 
@@ -124,10 +136,10 @@ def problem_of(thing: Any) -> Problem:
     return problem
 
 
-def _own(thing: Any) -> Subject:
+def _own(thing: Any, fitted: Ensemble | None) -> Subject:
     """The training rows, as the solutions see them."""
-    if hasattr(thing, "ensemble_"):
-        task, solutions = thing.ensemble_.task, thing.solutions_
+    if fitted is not None:
+        task, solutions = fitted.task, fitted.solutions
         _require_coordinates(task.kernel)
         absent = np.zeros(len(task.codes), bool) if task.weights is None else task.weights == 0
         ensemble = Ensemble(replace(task, scaling=None), solutions)
@@ -136,8 +148,6 @@ def _own(thing: Any) -> Subject:
             task.X[rows], task.codes[rows], task.classes, absent[rows], task.feature_names,
             solutions, ensemble,
         )  # fmt: skip
-    if hasattr(thing, "multiclass"):
-        raise DataError("This SVC has not been fitted. Call fit(X, y) first.")
     problem = problem_of(thing)
     _require_coordinates(problem.kernel)
     return Subject(

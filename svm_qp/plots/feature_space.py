@@ -1,0 +1,119 @@
+"""The lift: add a third feature, and a plane separates what no line could."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
+
+from svm_qp.arrays import Array, as_matrix, dense
+from svm_qp.errors import DataError, NotSeparableError
+from svm_qp.plots import marks
+from svm_qp.plots.panel import Panel
+from svm_qp.plots.style import GREY, INK, colour, key, marker, tint
+from svm_qp.plots.subjects import problem_of, subject_of
+from svm_qp.problem import Problem
+from svm_qp.solvers import solve
+
+
+def lift(
+    thing: Any, ax: Any = None, *, height: Callable[[Array], Any] | None = None,
+    feature_names: Any = None, legend: bool = True,
+) -> Axes:  # fmt: skip
+    """A problem's two features with a third above them, and a plane between the classes.
+
+    `height(X)` gives the third feature, by default x₁² + x₂². Data far from the origin is measured
+    from its mean. An `ax` must be made with projection="3d".
+    """
+    problem = problem_of(thing)
+    subject = subject_of(problem, feature_names=feature_names)
+    if problem.X.shape[1] != 2:
+        raise DataError(
+            f"The lift needs two features, not {problem.X.shape[1]}. Choose two columns."
+        )
+    if ax is not None and getattr(ax, "name", "") != "3d":
+        raise DataError('The lift needs 3-D axes, such as fig.add_subplot(projection="3d").')
+    X, codes = dense(problem.X)[problem.kept], subject.codes[problem.kept]
+    height, name = (height, "height") if height else _bowl(X)
+    lifted = as_matrix(np.column_stack([X, height(X.copy())]), "The lifted data")
+
+    # In a unit box the plane's tilt does not depend on the features' units.
+    low, span = lifted.min(axis=0), np.where(np.ptp(lifted, axis=0) > 0, np.ptp(lifted, axis=0), 1)
+    boxed = Problem((lifted - low) / span, codes, C=math.inf)
+    try:
+        solution, title = solve(boxed), "Lifted, the classes are split by a plane"
+    except NotSeparableError:
+        solution, title = solve(boxed.replace(C=100.0)), "Even lifted, no plane splits the classes"
+    w = np.asarray(solution.w) / span
+
+    panel = Panel(ax, projection="3d")
+    ax, area = panel.ax, marks.dot_area(panel, len(X))
+    ax.computed_zorder = False  # below the plane, the plane, then above it
+    start, end = low - span * [0.08, 0.08, 0.45], low + 1.08 * span
+    above = (solution.decisions > 0) == (w[2] > 0)
+    for k in (0, 1):
+        look = {"marker": marker(k), "depthshade": False, "linewidths": 0.4}
+        shadows = X[codes == k].T
+        ax.scatter(*shadows, start[2], s=0.5 * area, color=tint(colour(k), 0.45), zorder=1, **look)
+        for side, order in (~above, 3), (above, 6):
+            rows = lifted[side & (codes == k)].T
+            ax.scatter(*rows, s=area, color=colour(k), edgecolors="white", zorder=order, **look)
+    marks.class_keys(panel, subject.classes, signs=True)
+
+    if len(corners := _section(w, solution.b - w @ low, start, end)):
+        from mpl_toolkits.mplot3d.art3d import Poly3DCollection
+
+        plane = Poly3DCollection([corners], fc=(GREY, 0.2), ec=GREY, zorder=4, gid="plane")
+        ax.add_collection3d(plane)
+        panel.keys.append((Patch(fc=(GREY, 0.2), ec=GREY), "plane"))
+    for curve in _crossing(
+        lambda P: (np.column_stack([P, height(P)]) - low) @ w + solution.b, start, end
+    ):
+        ax.plot(*curve.T, height(curve), color=INK, lw=1.3 * panel.scale, zorder=5)
+        ax.plot(*curve.T, start[2], color=INK, lw=2.6 * panel.scale, zorder=2, gid="boundary")
+    panel.keys.append((key(lw=2.6), "its boundary in the original features"))
+
+    ax.set(xlim=(start[0], end[0]), ylim=(start[1], end[1]), zlim=(start[2], end[2]))
+    ax.view_init(elev=11, azim=-58)
+    ax.set_box_aspect((1, 1, 0.95), zoom=1.04)
+    ax.set_zlabel(name, fontsize=1.05 * panel.font, labelpad=6)
+    ax.grid(False)
+    for axis in ax.xaxis, ax.yaxis, ax.zaxis:
+        axis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
+    return panel.finish(title, *subject.view(None).labels, legend)
+
+
+def _bowl(X: Array) -> tuple[Callable[[Array], Array], str]:
+    around_origin = (X.min(axis=0) <= 0).all() and (X.max(axis=0) >= 0).all()
+    centre = 0.0 if around_origin else X.mean(axis=0)
+    return lambda P: ((P - centre) ** 2).sum(
+        axis=1
+    ), "x₁² + x₂²" if around_origin else "‖x − mean‖²"
+
+
+def _section(w: Array, b: float, start: Array, end: Array) -> Array:
+    """The polygon in which the plane w·x + b = 0 cuts a box."""
+    bits = np.array([(i, j, k) for i in (0, 1) for j in (0, 1) for k in (0, 1)], dtype=float)
+    f = (start + bits * (end - start)) @ w + b
+    edges = [(p, q) for p in range(8) for q in range(p) if np.abs(bits[p] - bits[q]).sum() == 1]
+    cuts = np.array(
+        [bits[p] + f[p] / (f[p] - f[q]) * (bits[q] - bits[p]) for p, q in edges if f[p] * f[q] < 0]
+    )
+    if len(cuts) < 3:
+        return np.zeros((0, 3))
+    flat = np.delete(cuts - cuts.mean(axis=0), np.abs(w * (end - start)).argmax(), axis=1)
+    return start + cuts[np.argsort(np.arctan2(*flat.T))] * (end - start)
+
+
+def _crossing(f: Callable[[Array], Array], start: Array, end: Array) -> list[Array]:
+    """The curves on which f = 0."""
+    from contourpy import contour_generator
+
+    u, v = np.meshgrid(*np.linspace(start[:2], end[:2], 120).T)
+    values = f(np.column_stack([u.ravel(), v.ravel()])).reshape(u.shape)
+    return [np.asarray(curve) for curve in contour_generator(u, v, values).lines(0.0)]

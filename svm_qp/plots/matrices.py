@@ -1,0 +1,94 @@
+"""A Gram matrix beside its spectrum."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+
+from svm_qp.arrays import Array
+from svm_qp.kernels import Precomputed
+from svm_qp.plots.panel import Panel, two_panels
+from svm_qp.plots.style import BLUE, GREY, INK, RED, figure, key, plain
+from svm_qp.plots.subjects import kernel_name, problem_of
+from svm_qp.problem import Problem
+from svm_qp.teaching.spectrum import Spectrum, mercer
+
+MOST_ROWS = 600  # about one for each pixel
+SHADES = LinearSegmentedColormap.from_list("gram", ["#7A3300", RED, "white", BLUE, "#00304D"])
+
+
+def gram(thing: Any, ax: Any = None, *, legend: bool = True) -> Axes:
+    """K and its eigenvalues, for a Problem, whose rows are sorted by class, or `sq.mercer`'s result."""
+    problem = None if isinstance(thing, Spectrum) else problem_of(thing)
+    left, right = two_panels(ax)
+    spectrum = thing if problem is None else _by_class(left, problem)
+    if spectrum.sampled or (problem is not None and len(problem.kept) > MOST_ROWS):
+        left.notes.append(f"A random sample of {len(spectrum.K):,} rows.")
+    _matrix(left, spectrum.K)
+    _eigenvalues(right, spectrum)
+    right.finish(_verdict(spectrum), "from highest to lowest", "eigenvalue of K", legend)
+    order = "" if problem is None else ", by class"
+    return left.finish(f"{kernel_name(spectrum.kernel)}\nK(xᵢ, xⱼ)", f"j{order}", f"i{order}")
+
+
+def _by_class(panel: Panel, problem: Problem) -> Spectrum:
+    """Sort the rows by class, and mark the two blocks."""
+    rows = np.sort(np.random.default_rng(0).permutation(problem.kept)[:MOST_ROWS])
+    rows = rows[np.argsort(problem.y[rows], kind="stable")]
+    split, ax = int((problem.y[rows] < 0).sum()), panel.ax
+    for line in ax.axhline, ax.axvline:
+        line(split - 0.5, color=INK, lw=1.2 * panel.scale)
+    middles = [(split - 1) / 2, (split + len(rows) - 1) / 2]
+    names = [plain(label) for label in problem.classes]
+    ax.set_xticks(middles, names)
+    ax.set_yticks(middles, names, rotation=90, va="center")
+    X = problem.X[rows]
+    if type(problem.kernel) is Precomputed:  # float32 values must still be judged as such
+        X = X[:, rows].astype(np.float32 if problem.precision > 1e-10 else float)
+    return mercer(problem.kernel, X)
+
+
+def _matrix(panel: Panel, K: Array) -> None:
+    """White is 0, blue is positive and red is negative."""
+    reach = np.abs(K).max() or 1.0
+    image = panel.ax.imshow(K, cmap=SHADES, vmin=-reach, vmax=reach, interpolation="nearest")
+    panel.whole_numbers("xy")
+    bar = panel.colour_bar(image)
+    if K.any():
+        bar.ax.set_ylim(min(K.min(), 0), max(K.max(), 0))
+
+
+def _eigenvalues(panel: Panel, spectrum: Spectrum) -> None:
+    values, ax = spectrum.eigenvalues, panel.ax
+    ranks, size = np.arange(1, len(values) + 1), (9 if len(values) < 40 else 5) * panel.scale
+    positive, negative = values > spectrum.noise, (values < -spectrum.noise) & (not spectrum.psd)
+    kinds = [
+        (positive, "o", BLUE, "positive"),
+        (~(positive | negative), ".", GREY, "0 but for rounding"),
+        (negative, "v", RED, "negative"),
+    ]
+    for rows, shape, shade, name in kinds:
+        if rows.any():
+            ax.plot(ranks[rows], values[rows], shape, color=shade, ms=size, gid=name)
+            panel.keys.append((key(shape, shade, ms=8), f"{name} ({rows.sum():,})"))
+    sizes = np.abs(values[positive | negative])
+    if len(sizes) and sizes.max() > 100 * sizes.min():  # logarithmic on both sides of 0
+        low, high = np.floor(np.log10([sizes.min(), sizes.max()]))
+        ax.set_yscale("symlog", linthresh=10**low, linscale=max(1, (high - low) / 8))
+        ticks = 10 ** np.arange(
+            high, low - 1, -np.ceil((high - low) / (3 if negative.any() else 6))
+        )
+        ax.set_yticks([*ticks, 0, *(-ticks if negative.any() else ())])
+        ax.minorticks_off()
+    ax.axhline(0, color=GREY, lw=0.8, zorder=1)
+    panel.whole_numbers("x")
+
+
+def _verdict(spectrum: Spectrum) -> str:
+    if spectrum.psd:
+        return "No negative eigenvalue:\nMercer's condition holds on these rows"
+    dual = "but the dual is still convex" if spectrum.convex else "and the dual is not convex"
+    return f"Lowest eigenvalue {figure(spectrum.eigenvalues[-1])}: Mercer fails,\n{dual}"
