@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from svm_qp.arrays import Array
+    from svm_qp.problem import Problem
 
 
 class SVMError(Exception):
@@ -33,12 +34,17 @@ class NotSeparableError(SVMError, ValueError):
 
     `weights` is the proof: one per row, none negative, summing to 1 within each class, and both
     classes' weighted means are the same point. `witness` is that point, or None when it lies in
-    the feature space of a nonlinear kernel.
+    the feature space of a nonlinear kernel. `sq.plot(error)` draws it, from `problem`.
     """
 
     def __init__(
-        self, message: str, weights: Array | None = None, witness: Array | None = None
+        self,
+        message: str,
+        weights: Array | None = None,
+        witness: Array | None = None,
+        problem: Problem | None = None,
     ) -> None:
         super().__init__(message)
         self.weights = weights
         self.witness = witness
+        self.problem = problem

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from svm_qp.arrays import EPS, Array, Matrix, dense, is_sparse
-from svm_qp.compute import packing
+from svm_qp.compute import packing, stored
 from svm_qp.errors import DataError
 from svm_qp.kernels import BUILT_IN, RBF, Kernel, Linear, Polynomial, Precomputed, Sigmoid
 
-SMALL = 64 * 64  # kernel values that plain NumPy delivers before compiled code has loaded
+SMALL = 32 * 32  # kernel values that plain NumPy delivers before compiled code has loaded
+COSTLY = 128  # multiply-adds for one dot product
 BLOCK = 2**22  # kernel values that a user's function is asked for at once
 
 
@@ -92,19 +93,34 @@ class Gram:
         return 4 * EPS * float(np.abs(alpha) @ self.size) * self.size
 
     @cached_property
+    def typical(self) -> float:
+        """The size of an ordinary kernel value."""
+        return float(self.size.mean()) ** 2
+
+    @property
+    def costly(self) -> bool:
+        """Whether a kernel value is slower to compute than to store and read back."""
+        if self.linear or type(self.kernel) is Precomputed or self.n <= 320:
+            return False
+        return not self._built_in or packing.work(self.X) > COSTLY
+
+    @cached_property
     def single_ok(self) -> bool:
         """Whether float32 kernel values are close enough to steer a search."""
+        if self.costly:  # its rows are cached in float64 instead
+            return False
         if type(self.kernel) is RBF:
             return bool(1e-20 < self.kernel.gamma < min(1e20, 1e4 / (self.squares.max() or 1)))
         return self._built_in and not self.linear and 1e-6 < self.size.max() < 1e6
 
-    def block(self, rows: Array, cols: Array, single: bool = False) -> Array:
-        """K[rows, cols], in float32 if `single`."""
+    def block(
+        self, rows: Array, cols: Array, single: bool = False, out: Array | None = None
+    ) -> Array:
+        """K[rows, cols], in float32 if `single`. `out` is memory that may be used for it."""
         if type(self.kernel) is Precomputed:
-            return self.X[rows[:, None], cols]
+            return stored.gather(self.X, rows, cols)
         if self._compiled(rows, cols):
-            points = self._points(single)
-            return packing.run(self._recipe, points, rows, points, cols, None)
+            return packing.block(self._recipe, self._points(single), rows, cols, out)
         return evaluate(self.kernel, self.X[rows], self.X[cols])
 
     def times(self, rows: Array, cols: Array, beta: Array, single: bool = False) -> Array:
@@ -112,12 +128,10 @@ class Gram:
         if self.linear:
             return self.along(rows, beta @ self.X[cols])
         if type(self.kernel) is Precomputed:  # by symmetry, whole rows serve, and are quick to read
-            parts = range(0, len(cols), step := max(1, 2**17 // self.n))
-            sums = (beta[at : at + step] @ self.X[cols[at : at + step]] for at in parts)
-            return sum(sums, np.zeros(self.n))[rows]
+            return stored.combine(self.X, cols, beta)[rows]
         if self._compiled(rows, cols):
             points = self._points(single)
-            return packing.run(self._recipe, points, rows, points, cols, beta[:, None])[:, 0]
+            return packing.times(self._recipe, points, rows, points, cols, beta)
         return self._in_blocks(self.X[rows], cols, beta)
 
     def along(self, rows: Array, w: Array) -> Array:
@@ -134,9 +148,7 @@ class Gram:
 
         def times(cols: Array, beta: Array, rows: Array = everyone) -> Array:
             if self._compiled(rows, cols):
-                columns = beta[:, None] if beta.ndim == 1 else beta
-                out = packing.run(self._recipe, points(), rows, self._points(False), cols, columns)
-                return out[:, 0] if beta.ndim == 1 else out
+                return packing.times(self._recipe, points(), rows, self._points(False), cols, beta)
             chosen = X if rows is everyone else X[rows]
             if type(self.kernel) is Precomputed:
                 return chosen[:, cols] @ beta

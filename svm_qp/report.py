@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 import html
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
+
+_INERT = re.compile(r"[+-]|[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")  # a lone sign, or a number
+_FORMULA = re.compile(r"(^|;)(?=[\s\"]*[=+\-@])")  # some spreadsheets split cells at a semicolon
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
 def number(value: float, digits: int = 6) -> str:
@@ -25,10 +30,13 @@ def count(n: int, noun: str) -> str:
 
 def as_text(value: Any) -> str:
     """Spell out control characters, so that a label cannot steer the terminal."""
-    return "".join(
-        repr(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cf", "Zl", "Zp") else c
-        for c in str(value)
-    )
+    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], str(value))
+
+
+def as_cell(value: Any) -> str:
+    """A label for CSV: numbers as they are, and text such that no spreadsheet runs it."""
+    text = as_text(value)
+    return text if _INERT.fullmatch(text) else _FORMULA.sub(r"\1'", text)
 
 
 def as_html(value: Any) -> str:

@@ -97,8 +97,6 @@ class Task:
         except (NotSeparableError, NotConvexError, ConvergenceError) as error:
             if len(self.classes) > 2:
                 error.args = (f"{problem.classes[0]} against {problem.classes[1]}: {error}",)
-            if isinstance(error, NotSeparableError) and error.weights is not None:
-                error.weights = np.bincount(problem.rows, error.weights, len(self.codes))
             raise
         if len(self.classes) > 2:
             problem.release()
@@ -146,7 +144,7 @@ class Ensemble:
 
     def route(self, X: Matrix) -> schemes.Route:
         X, linear = self._scaled(X), type(self.task.kernel) is Linear
-        at = self._gram.centred(X) if linear else self._gram.at(X)
+        at: Any = self._gram.centred(X) if linear else self._gram.at(X)
 
         def decide(points: Array, p: int) -> Array:
             if linear:

@@ -81,7 +81,8 @@ class SVC(ClassifierMixin, BaseEstimator):
             raise DataError("decision_function_shape must be 'ovr' or 'ovo'.")
         if _is_plain(X) and type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind in "iubU":
             names = None  # scikit-learn's checks would cost more than a small fit
-            vars(self).pop("feature_names_in_", None)
+            if hasattr(self, "feature_names_in_"):
+                del self.feature_names_in_
         else:
             X, y = validate_data(self, X, y, **_TABLE)
             check_classification_targets(y)

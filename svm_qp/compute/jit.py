@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+TINY = 32  # rows
 _lock = threading.Lock()
 _registered: set[Callable[..., Any]] = set()
 
@@ -25,11 +26,16 @@ class Compiled:
         self.plain = plain
         self._options = {"error_model": "numpy", "fastmath": set(fastmath) or False}
         self._fast: Callable[..., Any] | None = None
+        self._patience = 60
         self.__doc__ = plain.__doc__
 
-    @property
-    def loaded(self) -> bool:
-        return self._fast is not None
+    def sized(self, rows: int) -> Callable[..., Any]:
+        """The form to use on so many rows, for a function whose two forms agree bit for bit.
+
+        A tiny problem is solved in Python before Numba would have loaded. Many of them are not.
+        """
+        self._patience -= 1
+        return self._fast or (self.plain if rows <= TINY and self._patience > 0 else self)
 
     def __call__(self, *args: Any) -> Any:
         return (self._fast or self._compile())(*args)

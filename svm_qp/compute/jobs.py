@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import math
 import threading
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from types import SimpleNamespace
 from typing import Any, TypeVar
 
@@ -11,13 +14,32 @@ from svm_qp.compute.threads import own_threads
 from svm_qp.progress import Progress
 
 T = TypeVar("T")
-_worker = threading.local()
+
+
+class _Worker(threading.local):
+    batch: SimpleNamespace | None = None
+    deadline = math.inf
+
+
+_worker = _Worker()
 
 
 def stop_if_abandoned() -> None:
     """Ctrl-C interrupts only the main thread. A worker's loop calls this to hear of it."""
-    if getattr(_worker, "batch", None) and _worker.batch.abandoned:
+    if _worker.batch is not None and _worker.batch.abandoned:
         raise InterruptedError
+    if time.monotonic() > _worker.deadline:
+        raise TimeoutError
+
+
+@contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    """Make this thread's solver loops raise TimeoutError once `seconds` have passed."""
+    outer, _worker.deadline = _worker.deadline, time.monotonic() + seconds
+    try:
+        yield
+    finally:
+        _worker.deadline = outer
 
 
 def run_jobs(
@@ -50,7 +72,7 @@ def run_jobs(
 
 
 def _run(job: Callable[[Any], T], items: Sequence[Any], batch: SimpleNamespace) -> list[T]:
-    outer, _worker.batch = getattr(_worker, "batch", None), batch
+    outer, _worker.batch = _worker.batch, batch
     try:
         with own_threads():
             return [job(item) for item in items if not batch.abandoned]

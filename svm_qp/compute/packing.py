@@ -20,9 +20,9 @@ def pack(X: Matrix, squares: Array, real: Any) -> tiles.Points:
     squares = squares.astype(real)
     if is_sparse(X):
         parts = X.data.astype(real), X.indices.astype(np.uint32), X.indptr.astype(np.int64)
-        return tiles.Points(np.empty((0, X.shape[1]), real), *parts, squares)
+        return tiles.Points(np.empty((0, X.shape[1]), real), *parts, squares, float(work(X)))
     empty = np.empty(0, real), np.empty(0, np.uint32), np.empty(0, np.int64)
-    return tiles.Points(np.require(X, real, ["C", "W"]), *empty, squares)
+    return tiles.Points(np.require(X, real, ["C", "W"]), *empty, squares, float(work(X)))
 
 
 def recipe(kernel: Kernel, X: Matrix, largest_square: float) -> tuple[int, float, float, int]:
@@ -38,21 +38,40 @@ def recipe(kernel: Kernel, X: Matrix, largest_square: float) -> tuple[int, float
     return tiles.POWER, 1.0, 0.0, 1
 
 
-def run(
-    kernel: Any, X: tiles.Points, rows: Array, Z: tiles.Points, cols: Array, beta: Array | None
+def work(X: Matrix) -> float:
+    """The multiply-adds in one dot product. A sparse one is about four times as slow."""
+    return 4 * X.nnz / X.shape[0] if is_sparse(X) else X.shape[1]
+
+
+def _cost(Z: tiles.Points) -> float:
+    """Of one kernel value, in float32 multiply-adds."""
+    return (Z.work + 20) * Z.squares.itemsize / 4
+
+
+def times(
+    kernel: Any, X: tiles.Points, rows: Array, Z: tiles.Points, cols: Array, beta: Array
 ) -> Array:
-    """K[rows, cols] @ beta, for a beta with a column per function; or K[rows, cols] itself."""
+    """K(X[rows], Z[cols]) @ beta, where beta may have a column per function."""
     real = X.squares.dtype
-    if beta is None:
-        weights, out = np.empty((0, 1), real), np.empty((len(rows), len(cols)), real)
-    else:
-        weights, out = np.array(beta, real, order="C"), np.zeros((len(rows), beta.shape[1]), real)
+    out = np.zeros((len(rows), *beta.shape[1:]), real)
     if len(cols):
-        features = 3 * len(Z.values) / len(Z.squares) if len(Z.starts) else Z.table.shape[1]
-        cost = len(cols) * (features + 16 + weights.shape[1]) * real.itemsize / 4
+        weights = np.array(beta.reshape(len(cols), -1), real, order="C")
+        sums = out.reshape(len(rows), weights.shape[1])
 
         def task(part: slice) -> None:
-            tiles.sweep(kernel, X, rows[part], Z, cols, weights, out[part])
+            tiles.sweep(kernel, X, rows[part], Z, cols, weights, sums[part])
 
-        over_rows(task, len(rows), cost, tiles.WIDTH)
+        over_rows(task, len(rows), len(cols) * (_cost(Z) + weights.shape[1]), tiles.WIDTH)
     return out
+
+
+def block(kernel: Any, X: tiles.Points, rows: Array, cols: Array, out: Array | None) -> Array:
+    """K(X[rows], X[cols])"""
+    K = np.empty((len(rows), len(cols)), X.squares.dtype) if out is None else out
+    no_beta = np.empty((0, 1), K.dtype)
+
+    def task(part: slice) -> None:
+        tiles.sweep(kernel, X, cols, X, rows[part], no_beta, K[part])
+
+    over_rows(task, len(rows), len(cols) * _cost(X), tiles.DEPTH)
+    return K

@@ -14,7 +14,8 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
-SHARE = 4e6  # multiply-adds that repay waking another thread
+CORES = os.cpu_count() or 1
+SHARE = 8e6  # multiply-adds that repay waking another thread
 SLICE = 4e9  # multiply-adds between two chances for Ctrl-C
 
 
@@ -25,7 +26,7 @@ class _Hold:
         self.lock = threading.Lock()
         self.depth: dict[int, int] = {}
         self.before: list[int] = []
-        self.pool = ThreadPoolExecutor(os.cpu_count(), "svm_qp")
+        self.pool = ThreadPoolExecutor(CORES, "svm_qp")
 
 
 _hold = _Hold()
@@ -51,7 +52,7 @@ def own_threads() -> Iterator[int]:
             for library in _libraries():
                 library.set_num_threads(1)
         _hold.depth[me] = _hold.depth.get(me, 0) + 1
-        count = max(1, min(_hold.before, default=os.cpu_count() or 1) // len(_hold.depth))
+        count = max(1, min(_hold.before, default=CORES) // len(_hold.depth))
     try:
         yield count
     finally:
@@ -66,7 +67,7 @@ def own_threads() -> Iterator[int]:
 
 def over_rows(task: Callable[[slice], object], n: int, cost: float, unit: int) -> None:
     """Run `task` on slices that cover range(n), cut at multiples of `unit`. `cost` is per row."""
-    if n * cost < SHARE / 16:
+    if n * cost < (2 * SHARE if threading.get_ident() in _hold.depth else SHARE / 8):
         task(slice(0, n))
         return
     with own_threads() as count:

@@ -21,6 +21,7 @@ LOG2_E = math.log2(math.e)
 # 2^r = Σ (r ln 2)^k / k! on |r| ≤ ½, highest power first, with enough terms for each precision
 SERIES_64 = tuple(math.log(2) ** k / math.factorial(k) for k in range(12, -1, -1))
 SERIES_32 = tuple(np.float32(term) for term in SERIES_64[-7:])
+ROUND_32, ROUND_64 = np.float32(1.5 * 2**23 + 127), 1.5 * 2**52 + 1023
 
 
 class Points(NamedTuple):
@@ -31,26 +32,32 @@ class Points(NamedTuple):
     features: Array
     starts: Array
     squares: Array  # ‖x‖²
+    work: float  # what one dot product costs
 
 
 def _exp2(x: Any) -> Any:
-    """2^x for x ≤ 0, as 2^round(x) · 2^rest. Unlike a call to exp(), this vectorises."""
+    """2^x for x ≤ 0, as 2^round(x) · 2^rest. Unlike a call to exp(), this vectorises.
+
+    Adding ROUND leaves round(x), plus the exponent's bias, in the sum's lowest bits. The lower
+    limits are far below any tolerance, and far above the slow subnormal numbers.
+    """
     if isinstance(x, np.float32):
-        x = min(max(x, np.float32(-60)), np.float32(0))  # far above the slow subnormal numbers
-        whole = np.rint(x)
-        power = np.int32((np.int32(whole) + 127) << 23).view(np.float32)
-        return _horner(SERIES_32, x - whole) * power
-    x = min(max(x, -500.0), 0.0)
-    whole = np.rint(x)
-    power = np.int64(np.float64(whole + (2.0**52 + 1023)).view(np.int64) << 52).view(np.float64)
-    return _horner(SERIES_64, x - whole) * power
+        x = x if x > np.float32(-60) else np.float32(-60)
+        short = np.float32(x + ROUND_32)
+        power = np.int32(short.view(np.int32) << np.int32(23)).view(np.float32)
+        return _series(SERIES_32, x - (short - ROUND_32)) * power
+    x = x if x > -500.0 else -500.0
+    rounded = np.float64(x + ROUND_64)
+    power = np.int64(rounded.view(np.int64) << 52).view(np.float64)
+    return _series(SERIES_64, x - (rounded - ROUND_64)) * power
 
 
-def _horner(series: Any, r: Any) -> Any:
-    total = series[0]
-    for k in range(1, len(series)):
-        total = total * r + series[k]
-    return total
+def _series(terms: Any, r: Any) -> Any:
+    """Horner's rule on the even and the odd terms, as two chains run at once."""
+    square, even, odd = r * r, terms[0] * (r * r) + terms[2], terms[1]
+    for k in range(3, len(terms), 2):
+        even, odd = even * square + terms[k + 1], odd * square + terms[k]
+    return even + odd * r
 
 
 def _workspace(X: Points, kind: int) -> tuple[Array, Array, Array]:
@@ -123,9 +130,10 @@ def _sparse_products(Z: Points, cols: Array, panel: Array, slot: Array, tile: Ar
 
 def _distances(Z: Array, panel: Array, tile: Array) -> None:
     for j in range(len(Z)):
+        z = Z[j, 0]
         for t in range(tile.shape[1]):
-            tile[j, t] = 0
-        for k in range(Z.shape[1]):
+            tile[j, t] = (panel[0, t] - z) * (panel[0, t] - z)
+        for k in range(1, Z.shape[1]):
             z = Z[j, k]
             for t in range(tile.shape[1]):
                 tile[j, t] += (panel[k, t] - z) * (panel[k, t] - z)
@@ -163,7 +171,7 @@ def _outer(kernel: Any, z_squares: Array, cols: Array, x_squares: Array, tile: A
 def sweep(
     kernel: Any, X: Points, rows: Array, Z: Points, cols: Array, beta: Array, out: Array
 ) -> None:
-    """out[t, c] += Σ_j K(x_rows[t], z_cols[j]) beta[j, c]. With an empty beta, out is K itself."""
+    """out[t, c] += Σ_j K(x_rows[t], z_cols[j]) beta[j, c]. With an empty beta, out[j, t] = K."""
     kind, real = kernel[0], X.squares.dtype
     panel, slot, squares = _workspace(X, kind)
     chosen = np.empty((0 if len(slot) else len(cols), Z.table.shape[1]), real)
@@ -191,6 +199,7 @@ def sweep(
                         out[first + t, c] += sums[c, t]
             else:
                 for j in range(len(those)):
+                    line = out[top + j, first:]
                     for t in range(len(these)):
-                        out[first + t, top + j] = tile[j, t]
+                        line[t] = tile[j, t]
         _unload(X, these, slot)

@@ -58,7 +58,7 @@ def solve(
             return certified(solve_one_piece(problem, method, tol, solver))
         it = Iterate(problem) if start is None else warm_start(problem, start)
         search = search_for(it, method, solver, rule, size)
-        large = len(problem.y) > 2000
+        large = len(problem.y) > 200
         with Progress(f"solving by {method}") as bar, own_threads() if large else nullcontext():
             for _ in converge(it, search, tol):
                 stop_if_abandoned()

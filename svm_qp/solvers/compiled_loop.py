@@ -90,9 +90,6 @@ def _pair_loop(
     return budget, False
 
 
-_interpreted = 0
-
-
 def pair_loop(
     K: Array, E: Array, beta: Array, y: Array, C: Array, tol: float, share: float, budget: int
 ) -> tuple[int, bool]:
@@ -100,15 +97,9 @@ def pair_loop(
 
     Updates beta in place. Returns the number of steps, and whether the goal was reached.
     """
-    global _interpreted
     # Only differences of E matter, and small numbers keep more of their digits in float32.
     E = (E - E[0]).astype(K.dtype)
     key = np.empty_like(E)
     arguments = K, E, beta, y, C, key, key.view(f"i{key.itemsize}"), tol, share, budget
-    # Both forms do the same arithmetic, and a tiny problem is done before Numba has loaded.
-    if _pair_loop.loaded or len(E) > 32 or _interpreted > 50_000:
-        return _pair_loop(*arguments)
     with np.errstate(all="ignore"):
-        steps, reached = _pair_loop.plain(*arguments)
-    _interpreted += (steps + 1) * len(E)
-    return steps, reached
+        return _pair_loop.sized(len(E))(*arguments)

@@ -17,6 +17,7 @@ import numpy as np
 
 from svm_qp import formulations
 from svm_qp.arrays import Array, Matrix, dense
+from svm_qp.compute.jobs import stop_if_abandoned
 from svm_qp.convexity import factor
 from svm_qp.errors import ConvergenceError, DataError
 from svm_qp.kernels import Linear
@@ -56,6 +57,7 @@ def raw_answers(it: Iterate, rows: Array, form: str, solver: str) -> Iterator[Ra
     unit = float(start.max()) or min(largest_C, 100 / (reach**2 or 1.0))
     tried: list[float] = []
     while len(tried) < TRIES and not any(0.5 < unit / old < 2 for old in tried):
+        stop_if_abandoned()
         tried.append(unit)
         scaled = _in_units(problem, rows, G, unit)
         options = {"solver": solver, **ACCURATE.get(solver, {})}

@@ -13,8 +13,10 @@ import numpy as np
 
 from svm_qp.arrays import Array
 from svm_qp.certificate import Scores
+from svm_qp.compute.row_cache import RowCache
 from svm_qp.problem import LARGEST, Problem
 from svm_qp.solution import Solution
+from svm_qp.solvers import scans
 
 
 class Unbounded(Exception):
@@ -42,7 +44,9 @@ class Iterate:
         self.single = False  # whether float32 kernel values will do for now
         self.steps = 0
         self.gain = 0.0  # how far the moves so far have raised the dual
-        self.scores = Scores(problem)
+        self.kernel = RowCache(self.gram) if self.gram.costly else self.gram
+        self.scores = Scores(problem, self.kernel)
+        self._extremes: tuple[float, float] | None = None
         self.beta, self.E = np.zeros(len(self.y)), -self.y
         self.w = np.zeros(self.gram.d) if problem.linear else None
         if alpha is not None:
@@ -67,10 +71,18 @@ class Iterate:
             beta > self.lo[rows], E, -math.inf
         )
 
+    def extremes(self, rows: Array | None = None) -> tuple[float, float]:
+        """The lowest E among the rows whose β can rise; the highest among those that can fall."""
+        if rows is None:
+            self._extremes = self._extremes or self.extremes(self.active)
+            return self._extremes
+        scan = scans.extremes.sized(len(rows))
+        return scan(self.E, self.beta, self.lo, self.hi, rows)
+
     def violation(self, rows: Array | None = None) -> float:
         """Raising βᵢ and lowering βⱼ pays when Eᵢ < Eⱼ. This is the largest such Eⱼ − Eᵢ."""
-        rising, falling = self.sides(self.active if rows is None else rows)
-        return float(falling.max() - rising.min())
+        low, high = self.extremes(rows)
+        return float(high - low)
 
     def move(
         self, rows: Array, beta: Array, dw: Array | None = None, K: Array | None = None
@@ -80,23 +92,23 @@ class Iterate:
         A caller that already has the change in w, or those rows of K, passes them.
         """
         step, before = beta - self.beta[rows], self.E[rows]
-        moved = np.flatnonzero(step)
+        moved = step.nonzero()[0]
         if not np.abs(step).sum() < LARGEST:
             raise Unbounded(np.union1d(rows[moved], np.flatnonzero(self.beta)))
-        self.beta[rows] = beta
+        self.beta[rows], self._extremes = beta, None
         if self.w is not None:
             self.w += step[moved] @ self.gram.X[rows[moved]] if dw is None else dw
             self.E[self.active] = self.gram.along(self.active, self.w) - self.y[self.active]
         elif K is not None:
             self.E += step @ K
         else:
-            change = self.gram.times(self.active, rows[moved], step[moved], self.single)
+            change = self.kernel.times(self.active, rows[moved], step[moved], self.single)
             self.E[self.active] += change
         self.gain -= 0.5 * float(step @ (before + self.E[rows]))
 
     def refresh(self) -> None:
         """Make every row active again, and recompute E in float64 from the data."""
-        self.active, self.single = self.problem.kept, False
+        self.active, self.single, self._extremes = self.problem.kept, False, None
         self.E = (self.scores(self.beta) if self.w is None else self.gram.X @ self.w) - self.y
 
     def floor(self) -> float:

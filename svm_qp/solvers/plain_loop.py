@@ -29,7 +29,7 @@ class PlainLoop:
         gram, everyone = it.gram, np.arange(len(it.y))
         self.rule, self.b = rule, 0.0
         self.K = lru_cache(max(2, CACHED_VALUES // gram.n))(
-            lambda i: gram.block(everyone, np.array([i]))[:, 0]
+            lambda i: gram.block(np.array([i]), everyone)[0]
         )
 
     def __call__(self, it: Iterate, tol: float, attempt: int) -> Iterator[Move]:

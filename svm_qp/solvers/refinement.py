@@ -5,11 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 from svm_qp.arrays import EPS, Array
+from svm_qp.compute.jit import TINY
 from svm_qp.convexity import factor, features, is_narrow
 from svm_qp.solvers.active_set import minimise
 from svm_qp.solvers.iterate import Iterate
-
-TINY = 32  # rows that plain Python handles sooner than Numba loads
 
 
 def exact_move(it: Iterate, rows: Array, tol: float) -> tuple[Array, Array | None]:
@@ -44,13 +43,14 @@ def doubtful(it: Iterate, most: int, blur: float = 0.0) -> Array:
 
 def sweep_crumbs(it: Iterate) -> bool:
     """Put on its bound each multiplier that only rounding keeps off it. True if any was."""
-    rows = it.free(it.active)
-    alpha, C, size = np.abs(it.beta[rows]), it.problem.upper[rows], it.gram.size
+    room, small = np.minimum(it.beta - it.lo, it.hi - it.beta), 1e3 * EPS * it.alpha.max()
+    rows = ((room > 0) & (room <= small)).nonzero()[0]
     if not len(rows):
         return False
+    alpha, C, size = np.abs(it.beta[rows]), it.problem.upper[rows], it.gram.size
     # A crumb is small beside the largest multiplier, and has next to no pull on f.
     pull = size[rows] * size[it.beta != 0].max() + 1e-150
-    crumb = np.minimum(1e3 * EPS * np.abs(it.beta).max(), 1e-5 / pull)
+    crumb = np.minimum(small, 1e-5 / pull)
     at_0, at_C = (alpha <= crumb) & (alpha < C / 2), C - alpha <= np.minimum(crumb, 1e3 * EPS * C)
     if not (at_0.any() or at_C.any()):
         return False

@@ -51,6 +51,7 @@ def require_separable(problem: Problem, suspects: Array | None = None) -> None:
         f"{vector(problem.rows[weights > 0], digits=12)}). Use a finite C, or another kernel.",
         weights,
         witness,
+        problem,
     )
 
 
