@@ -15,9 +15,8 @@ from svm_qp.plots.style import BLUE, DASHED, INK, RED, figure, key, plain, tint
 from svm_qp.plots.subjects import Subject, setting, subject_of
 from svm_qp.plots.views import View
 from svm_qp.report import count
-from svm_qp.solution import Solution
 
-BANDS = [tint(BLUE, 0.15), tint(BLUE, 0.04), tint(RED, 0.04), tint(RED, 0.15)]
+BANDS = [tint(BLUE, 0.19), tint(BLUE, 0.065), tint(RED, 0.065), tint(RED, 0.19)]
 GRID_WORK = 6e7  # kernel values that the background may cost
 
 
@@ -57,7 +56,7 @@ def decision(
     model     a Solution, or a fitted two-class SVC, alone or at the end of a Pipeline
     X, y      points to show in place of the training rows, such as a test set
     features  the one or two features to show, by name or by position from 0
-    slack     join each point with ξ > 0 to its margin (linear kernel, or one feature)
+    slack     join each point with ξ > 0 to its margin (as for `width`, or one feature)
     width     draw w and the margin's width (linear kernel, equally scaled axes)
     """
     subject = subject_of(model, X, y, features, feature_names)
@@ -67,7 +66,7 @@ def decision(
         raise DataError("This model has more than two classes. Use sq.plots.regions(model).")
     view, panel = subject.view(features), Panel(ax)
     draw_decision(panel, subject, view, slack, width)
-    return panel.finish(_title(subject.solutions[0]), *axis_labels(view), legend)
+    return panel.finish(_title(subject, panel), *axis_labels(view), legend)
 
 
 def axis_labels(view: View) -> tuple[str, str]:
@@ -107,12 +106,12 @@ def draw_decision(panel: Panel, subject: Subject, view: View, slack: bool, width
         slack = slack and subject.training and solution.certificate.stationary
         if flat and slack:
             street.slacks(panel, at, np.column_stack([at[:, 0], solution.decisions]), solution)
-        elif not flat and solution.w is not None and not subject.maps:
+        elif solution.w is not None and not subject.maps and panel.ax.get_aspect() == 1:
             w = view.basis @ solution.w
             if slack:  # ξ/‖w‖ is the distance to the point's own margin
                 moves = np.outer(solution.problem.y * solution.slack, w / (w @ w))
                 street.slacks(panel, at, at + moves, solution)
-            if width and panel.ax.get_aspect() == 1:
+            if width:
                 middle = corners.mean(axis=0)
                 level = _f(subject, (view.origin + middle @ view.basis)[None])[0]
                 street.measure(panel, corners, at, middle - level * w / (w @ w), w)
@@ -132,12 +131,9 @@ def _field(subject: Subject, view: View, corners: Array, flat: bool) -> tuple[Ar
         side = int(np.clip(np.sqrt(GRID_WORK / cost), 40, 320))
     else:  # contours of a linear function are exact on any grid
         side = 200 if subject.maps and d < 100 else 2
-    u, v = np.meshgrid(*np.linspace(*corners, side).T)
-    if flat:
-        u, v = (
-            np.linspace(*corners[:, 0], min(side**2, 2000))[None],
-            np.zeros((1, min(side**2, 2000))),
-        )
+    columns, rows = (min(side**2, 2000), 1) if flat else (side, side)
+    (left, bottom), (right, top) = corners
+    u, v = np.meshgrid(np.linspace(left, right, columns), np.linspace(bottom, top, rows))
     f = view.evaluate(lambda X: _f(subject, X), u, v)
     if np.ptp(f) < 1e-12 or solution.margin == np.inf:  # contours would trace rounding errors
         f = np.full_like(f, round(float(f.mean()), 9))
@@ -183,10 +179,14 @@ def _line_keys(panel: Panel, f: Array) -> None:
         panel.keys.append((key(lw=1.8, ls=DASHED), "margins, f = ±1"))
 
 
-def _title(solution: Solution) -> str:
+def _title(subject: Subject, panel: Panel) -> str:
+    solution = subject.solutions[0]
     facts = count(len(solution.support), "support vector")
-    if np.isfinite(solution.margin):
-        where = "" if solution.w is not None else " in feature space"
-        facts += f", margin {figure(solution.margin)}{where}"
+    if subject.maps:
+        facts += ", on transformed features"
+    elif subject.training and len(solution.free) and panel.width > 28 * panel.font:
+        facts += " (sized by α)"
+    if solution.w is not None and np.isfinite(solution.margin) and not subject.maps:
+        facts += f", margin {figure(solution.margin)}"
     doubt = "" if solution.certificate.optimal else f"\n({solution.certificate.status})"
     return f"{setting(solution.problem)}\n{facts}{doubt}"

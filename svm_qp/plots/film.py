@@ -78,7 +78,7 @@ def animate(
 
     # With one palette for all frames, only the pixels that change are stored.
     samples = np.vstack([np.asarray(images[k]) for k in (0, frames // 2, -1)])
-    palette = Image.fromarray(samples).quantize(96, Image.Quantize.MAXCOVERAGE, kmeans=1)
+    palette = Image.fromarray(samples).quantize(128)
     first, *rest = (image.quantize(palette=palette, dither=Image.Dither.NONE) for image in images)
     gif, pauses = io.BytesIO(), [pause] * len(rest) + [max(pause, LAST_FRAME)]
     first.save(gif, "GIF", save_all=True, append_images=rest, duration=pauses, loop=0)
@@ -90,7 +90,8 @@ def animate(
 
 def _frame(move: Step, dpi: float, features: Any, names: Any, view: View | None) -> Image.Image:
     # The axes have fixed places, so that nothing jumps between frames.
-    figure = Figure((12.4, 6.6), dpi, layout="none", facecolor="white")
+    figure = Figure((12.4, 6.6), dpi, facecolor="white")
+    figure.set_layout_engine("none")
     canvas = FigureCanvasAgg(figure)
     left, right = (Panel(figure.add_axes((x, 0.3, 0.4, 0.59))) for x in (0.075, 0.57))
     left.fixed = right.fixed = True

@@ -9,67 +9,90 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from svm_qp.errors import DataError
-from svm_qp.plots.panel import two_panels
-from svm_qp.plots.style import DASHED, DOTTED, GREY, colour, key, marker, plain
+from svm_qp.plots.panel import Panel, chosen_panels
+from svm_qp.plots.style import DASHED, DOTTED, GREY, INK, colour, key, marker, plain
 from svm_qp.plots.subjects import setting
 from svm_qp.report import count
 from svm_qp.teaching.tracing import Trace
 
+Named = list[tuple[str, Trace]]
 
-def convergence(traces: Any, ax: Any = None, *, legend: bool = True) -> Axes:
-    """Primal and dual values, and their gap, for a trace, a list of them or a {name: trace}."""
+
+def convergence(
+    traces: Any, ax: Any = None, *, show: Any = ("values", "gap"), legend: bool = True
+) -> Axes:
+    """Primal and dual "values" and their "gap", for a trace, a list of them or {name: trace}."""
     named = _named(traces)
-    values, gaps = two_panels(ax)
-    lengths = [trace[-1].number for _, trace in named]
     convex = all(trace.problem.convex is not False for _, trace in named)
-    for k, (name, trace) in enumerate(named):
-        number, dual, primal, violation = np.array(
-            [(step.number, step.dual, step.primal, step.kkt_violation) for step in trace]
-        ).T
-        look = {"color": colour(k), "lw": 2.4 * values.scale, "marker": marker(k)}
-        look |= {"ms": 7 * values.scale, "markevery": 1 if len(trace) <= 25 else [-1]}
-        values.ax.plot(number, dual, gid=f"dual {k}", **look)
-        if convex:
-            thin = look | {"lw": 1.4 * values.scale, "mfc": "white"}
-            values.ax.plot(number, primal, ls=DASHED, gid=f"primal {k}", **thin)
-            if len(named) == 1:
-                values.ax.fill_between(number, dual, primal, color=colour(k), alpha=0.1, lw=0)
-        # Below rounding error a gap is noise, and it may be zero, which a log scale cannot show.
-        floor = 1e-15 * (abs(dual[-1]) if convex else 1.0)
-        gaps.ax.plot(number, np.maximum(primal - dual if convex else violation, floor), **look)
-        sample = key(marker(k), colour(k), ls="-", lw=2.4, ms=7)
-        gaps.keys.append((sample, f"{name}, {count(trace.total, 'step')}"))
-        if np.isinf(primal).any() and convex:
-            values.notes[:] = ["The primal is infinite until f separates the classes."]
-
-    first = named[0][1]
-    same = all(trace.problem is first.problem for _, trace in named)
-    values.keys += [(key("", GREY, lw=1.4, ls=DASHED), "primal")] * convex
-    values.keys.append((key("", GREY, lw=2.4), "dual"))
-    ends = [trace.solution.certificate.dual for _, trace in named]
-    if convex:
-        ends_seen = [trace[-1].primal for _, trace in named if np.isfinite(trace[-1].primal)]
-        values.ax.set_ylim(0, max(2.5 * max(ends), 1.2 * max(ends_seen, default=0)))
-        optima = [trace.solution for _, trace in named if trace.solution.certificate.optimal]
-        for optimum in optima:
-            values.ax.axhline(optimum.objective, color=GREY, ls=DOTTED, lw=1.5, zorder=1)
-        values.keys += [(key("", GREY, ls=DOTTED), "optimum")] * bool(optima)
-    else:
-        values.notes.append("The dual is not convex, so the primal bounds nothing.")
-    gaps.ax.set_yscale("log")
-    for panel in values, gaps:
-        if max(lengths) > 10 * min(lengths) or max(lengths) > 300:
+    lengths = [trace[-1].number for _, trace in named]
+    panels = chosen_panels(ax, show, {"values": _values, "gap": _gap})
+    for panel, draw in panels:
+        title, label = draw(panel, named, convex)
+        if max(lengths) > min(300, 10 * min(lengths)):
             panel.ax.set_xscale("log")
-        else:
-            panel.whole_numbers("x")
-    gaps.ax.grid(color="#E8E8E8")
-    what = ("The duality gap", "primal − dual") if convex else ("The KKT violation", "violation")
-    gaps.finish(what[0], "step", what[1], legend)
-    title = setting(first.problem) if same else "The objective"
-    return values.finish(title, "step", "objective", legend)
+        panel.whole_numbers("x")
+        if panel is panels[-1][0]:
+            for k, (name, trace) in enumerate(named):
+                sample = key(marker(k), colour(k), ls="-", lw=2.4, ms=7)
+                panel.keys.append((sample, f"{name}, {count(trace.total, 'step')}"))
+        panel.finish(title, "step", label, legend)
+    return panels[0][0].ax
 
 
-def _named(traces: Any) -> list[tuple[str, Trace]]:
+def _curve(panel: Panel, k: int, trace: Trace, values: Any, **look: Any) -> None:
+    usual = {"color": colour(k), "lw": 2.6 * panel.scale, "marker": marker(k)}
+    usual |= {"ms": 7 * panel.scale, "markevery": 1 if len(trace) <= 25 else [-1]}
+    panel.ax.plot([step.number for step in trace], values, **usual | look)
+
+
+def _values(panel: Panel, named: Named, convex: bool) -> tuple[str, str]:
+    traces = [trace for _, trace in named]
+    same = all(trace.problem is traces[0].problem for trace in traces)
+    title = setting(traces[0].problem) if same else "The objective"
+    for k, trace in enumerate(traces):
+        _curve(panel, k, trace, [step.dual for step in trace], gid=f"dual {k}")
+    panel.keys.append((key("", GREY, lw=2.6), "dual"))
+    if not convex:
+        panel.notes.append("The dual is not convex, so the primal bounds nothing.")
+        return title, "objective"
+
+    # The first primal values are huge, and would press the rest flat.
+    top = max(2.5 * trace.solution.certificate.dual for trace in traces)
+    for k, trace in enumerate(traces):
+        number, dual, primal = np.array([(s.number, s.dual, s.primal) for s in trace]).T
+        _curve(
+            panel, k, trace, primal, ls=DASHED, lw=1.5 * panel.scale, mfc="white", gid=f"primal {k}"
+        )
+        if len(traces) == 1:
+            panel.ax.fill_between(number, dual, primal, color=colour(k), alpha=0.12, lw=0)
+        if np.isinf(primal).any():
+            panel.notes[:] = ["The primal is infinite until f separates the classes."]
+        if np.isfinite(primal).any():
+            top = max(top, 1.3 * primal.min())
+    panel.ax.set_ylim(0, top)
+    panel.keys.append((key("", GREY, lw=1.5, ls=DASHED), "primal"))
+    optima = [trace.solution.objective for trace in traces if trace.solution.certificate.optimal]
+    for optimum in optima:
+        panel.ax.axhline(optimum, color=INK, ls=DOTTED, lw=1.5, zorder=1)
+    panel.keys += [(key(ls=DOTTED), "optimum")] * bool(optima)
+    return title, "objective"
+
+
+def _gap(panel: Panel, named: Named, convex: bool) -> tuple[str, str]:
+    for k, (_, trace) in enumerate(named):
+        # Below rounding error a gap is noise, and it may be zero, which a log scale cannot show.
+        floor = 1e-15 * (abs(trace[-1].dual) if convex else 1.0)
+        gaps = [max(step.gap if convex else step.kkt_violation, floor) for step in trace]
+        _curve(panel, k, trace, gaps, gid=f"gap {k}")
+        if np.isinf(gaps).all():
+            panel.notes[:] = ["The gap is infinite until f separates the classes."]
+            panel.ax.update_datalim([(1, 1), (1, 10)])
+    panel.ax.set_yscale("log")
+    panel.ax.grid(color="#E8E8E8")
+    return ("The duality gap", "primal − dual") if convex else ("The KKT violation", "violation")
+
+
+def _named(traces: Any) -> Named:
     if isinstance(traces, Mapping):
         named = list(traces.items())
     else:

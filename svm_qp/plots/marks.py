@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from svm_qp.plots.panel import Panel
 from svm_qp.plots.style import GREY, INK, colour, key, marker, plain, tint
 from svm_qp.solution import LEFT_OUT, MISCLASSIFIED, Solution
 
+CROWD = 2000
 MOST_NAMED = 40  # classes in a legend
 MOST_MARKED = 500  # points that can be singled out before the marks hide the data
 
@@ -36,10 +38,13 @@ def dots(
     panel: Panel, at: Array, codes: Array, area: Any, strength: float = 1, **look: Any
 ) -> None:
     """Points by class. `area` is one number, or one for each point."""
-    for k in np.unique(codes):
-        rows = codes == k
+    classes = np.unique(codes)
+    # In a crowd the classes take turns, or the last one drawn would seem to outnumber the others.
+    turns = 6 if len(at) >= CROWD and len(classes) <= 4 else 1
+    for turn, k in product(range(turns), classes):
+        rows = np.flatnonzero(codes == k)[turn::turns]
         usual = {"facecolors": [tint(colour(k), strength)], "edgecolors": "white", "zorder": 4}
-        usual |= {"linewidths": 0.5 * (np.max(area) > 12), "alpha": 1 if len(at) < 2000 else 0.6}
+        usual |= {"linewidths": 0.5 * (np.max(area) > 12), "alpha": 1 if len(at) < CROWD else 0.6}
         sizes = (area[rows] if np.ndim(area) else area) * (1.3 if marker(k) in "^v<>*" else 1)
         panel.ax.scatter(*at[rows].T, s=sizes, marker=marker(k), **usual | look)
 
@@ -56,7 +61,7 @@ def left_out(panel: Panel, at: Array, codes: Array, area: float) -> None:
         panel.keys.append((key("o", GREY, mfc="none", ms=7), LEFT_OUT))
 
 
-def crosses(panel: Panel, at: Array, codes: Array, area: float) -> None:
+def crosses(panel: Panel, at: Array, codes: Array, area: float, outlined: Any = False) -> None:
     """Put a cross behind each misclassified point, unless they would blot out the picture."""
     if len(at) > MOST_MARKED:
         panel.notes.append(f"{len(at):,} points are {MISCLASSIFIED}.")
@@ -64,7 +69,9 @@ def crosses(panel: Panel, at: Array, codes: Array, area: float) -> None:
         area = max(area, 12 * panel.scale**2)
         look = {"marker": "x", "linewidths": np.sqrt(area) / 4.5, "gid": MISCLASSIFIED}
         panel.ax.scatter(*at.T, s=2.6 * area, c=INK, zorder=5.7, **look)
-        dots(panel, at, codes, area, edgecolors=INK, linewidths=0.8, zorder=5.8)
+        for edge, rows in (INK, outlined), ("white", np.logical_not(outlined)):
+            rows = np.broadcast_to(rows, len(at))
+            dots(panel, at[rows], codes[rows], 1.2 * area, edgecolors=edge, zorder=5.8)
         panel.keys.append((key("x", mew=1.8, ms=9), f"{MISCLASSIFIED} ({len(at):,})"))
 
 
@@ -79,9 +86,14 @@ def roles(panel: Panel, at: Array, solution: Solution) -> None:
     sizes = area * (0.7 + 0.8 * np.maximum(alpha, 0) / (np.abs(alpha).max() or 1.0))
     edge = min(1.2, area / 30)
 
-    dots(panel, at[rest], codes[rest], 0.9 * area, 0.72)
+    dots(panel, at[rest], codes[rest], 0.9 * area, 0.78)
     if bound.any():
-        outline = {"edgecolors": INK, "linewidths": edge, "zorder": 5, "gid": "bound"}
+        outline: dict[str, Any] = {
+            "edgecolors": INK,
+            "linewidths": edge,
+            "zorder": 5,
+            "gid": "bound",
+        }
         dots(panel, at[bound], codes[bound], _shared(sizes[bound]), **outline)
     if free.any():
         # However large the crowd, a few free support vectors must stand out from it.
@@ -89,16 +101,15 @@ def roles(panel: Panel, at: Array, solution: Solution) -> None:
         ring = {"facecolors": "white", "edgecolors": INK, "zorder": 6, "gid": "free"}
         panel.ax.scatter(*at[free].T, s=3.2 * sizes, linewidths=np.sqrt(sizes.max()) / 7, **ring)
         dots(panel, at[free], codes[free], sizes, linewidths=0, zorder=6, alpha=1)
-        name = "α > 0" if problem.hard else "0 < α < C"
-        name += ", on the margin" * solution.certificate.stationary
+        name = "α > 0" if problem.hard else "0 < α < C, free"
         sample = key("o", mfc="white", ms=13, mew=1.4), key("o", GREY, ms=6)
         panel.keys.append((sample, f"{name} ({free.sum():,})"))
     if bound.any():
         sample_bound = key("o", GREY, mfc="#999999", mec=INK, mew=1.2, ms=9)
-        panel.keys.append((sample_bound, f"α = C, at the bound ({bound.sum():,})"))
+        panel.keys.append((sample_bound, f"α = C, bound ({bound.sum():,})"))
     if solution.alpha.any():
         wrong = solution.roles == MISCLASSIFIED
-        crosses(panel, at[wrong], codes[wrong], area)
+        crosses(panel, at[wrong], codes[wrong], area, bound[wrong])
     left_out(panel, at[absent], codes[absent], area)
 
 

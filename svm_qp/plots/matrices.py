@@ -21,7 +21,7 @@ SHADES = LinearSegmentedColormap.from_list("gram", ["#7A3300", RED, "white", BLU
 
 
 def gram(thing: Any, ax: Any = None, *, legend: bool = True) -> Axes:
-    """K and its eigenvalues, for a Problem, whose rows are sorted by class, or `sq.mercer`'s result."""
+    """K and its eigenvalues, for the result of `sq.mercer`, or for a Problem sorted by class."""
     problem = None if isinstance(thing, Spectrum) else problem_of(thing)
     left, right = two_panels(ax)
     spectrum = thing if problem is None else _by_class(left, problem)

@@ -18,6 +18,7 @@ from svm_qp.plots.panel import Panel, two_panels
 from svm_qp.plots.style import AMBER, DASHED, GREEN, GREY, INK, figure, key, tint
 from svm_qp.plots.subjects import subject_of
 from svm_qp.plots.views import View
+from svm_qp.solvers.events import PairMove
 from svm_qp.teaching.steps import PairStep, Step
 
 
@@ -63,7 +64,7 @@ def draw_state(
         return title, *draw_kkt(panel, solution)
     subject = subject_of(solution, None, None, features, feature_names)
     view = view or subject.view(features)
-    at = draw_decision(panel, subject, view, slack=False, width=False)[move.rows]
+    at = draw_decision(panel, subject, view, slack=False, width=False)[_rows(move)]
     pair = isinstance(move, PairStep)
     area = 520 * panel.scale**2 if pair else 5 * marks.dot_area(panel, len(subject.codes))
     halo = {"marker": "s", "facecolors": "none", "edgecolors": GREEN, "zorder": 8, "gid": "moved"}
@@ -73,6 +74,11 @@ def draw_state(
         panel.label(name, point, GREEN, fontweight="bold", fontsize=1.25 * panel.font, **beside)
     panel.keys.append((key("s", GREEN, mfc="none", mew=2, ms=12), "this step's rows"))
     return title, *axis_labels(view)
+
+
+def _rows(move: Step) -> Array:
+    event = move.move
+    return np.array([event.i, event.j]) if isinstance(event, PairMove) else event.rows
 
 
 def _box(panel: Panel, move: PairStep) -> None:
@@ -133,7 +139,7 @@ def _box(panel: Panel, move: PairStep) -> None:
 
 def _multipliers(panel: Panel, move: Step) -> None:
     """Many multipliers moved at once, so show each one's old and new value."""
-    rows, ax = move.rows, panel.ax
+    rows, ax = _rows(move), panel.ax
     before, after, size = move.alpha_before, move.alpha, 6 * panel.scale
     ax.plot(after, ".", c="#BBBBBB", ms=size)
     ax.vlines(rows, before[rows], after[rows], colors=GREEN, lw=1.2 * panel.scale)

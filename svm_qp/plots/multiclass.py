@@ -59,15 +59,16 @@ def regions(
 
     marks.class_keys(panel, subject.classes)
     marks.by_class(panel, at, subject.codes, subject.absent)
-    area = marks.dot_area(panel, len(at))
+    area, outlined = marks.dot_area(panel, len(at)), np.zeros(len(at), bool)
     if subject.training and 0 < len(support := ensemble.support) <= marks.MOST_MARKED:
         rows = np.cumsum(ensemble.task.codes >= 0)[support] - 1
-        outline = {"edgecolors": INK, "linewidths": panel.scale, "zorder": 5}
+        outlined[rows] = True
+        outline: dict[str, Any] = {"edgecolors": INK, "linewidths": panel.scale, "zorder": 5}
         marks.dots(panel, at[rows], subject.codes[rows], area, **outline)
         sample = key("o", mfc="#999999", mew=1.2, ms=9)
         panel.keys.append((sample, f"support vector ({len(rows):,})"))
     wrong = (verdict(subject.X) // 4 != subject.codes) & ~subject.absent
-    marks.crosses(panel, at[wrong], subject.codes[wrong], area)
+    marks.crosses(panel, at[wrong], subject.codes[wrong], area, outlined[wrong])
     for code, (name, hatch) in ZONES.items():
         if dead_zones and (zone == code).any():
             look = {"origin": "lower", "extent": extent, "zorder": 1, "hatches": [hatch]}

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.layout_engine import ConstrainedLayoutEngine, TightLayoutEngine
 from matplotlib.legend import Legend
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import AutoLocator, FixedLocator
@@ -37,8 +37,9 @@ class Panel:
         self.fixed = False  # whether the caller has left room for the legend
         box = ax.get_position(original=True).transformed(ax.figure.transSubfigure)
         self.width, self.height = box.size * 72 / ax.figure.dpi  # in points, as fonts are
-        self.font = float(np.clip(min(self.width, 1.3 * self.height) / 26, 8, 14))
-        self.scale = self.font / 13.5  # lines and markers shrink with the letters
+        size = min(self.width, 1.3 * self.height)
+        self.font = float(np.clip(size / 26, 8, 14))
+        self.scale = float(np.clip(size / 350, 0.45, 1.05))  # of lines and markers
 
     def frame(self, points: Array, distances: bool = True, pad: float = 0.09) -> Array:
         """Set limits around the points, equally scaled if distances matter and units allow.
@@ -51,7 +52,8 @@ class Panel:
         span[constant] = (np.abs(middle).max() or 1.0) if constant.all() else span.max()
         span = np.maximum(span, 1e-12 * np.abs(middle)) * (1 + 2 * pad)
         if distances and span.max() <= MOST_UNEQUAL * span.min():
-            shape = np.array([self.width, max(self.height - 4 * self.font, self.height / 2)])
+            legend = (3 if _managed(self.ax) else 8 * (not self.fixed)) * self.font
+            shape = np.array([1, np.clip((self.height - legend) / self.width, 0.4, 1.1)])
             span = shape * (span / shape).max()
             self.ax.set_aspect("equal", adjustable="box")
         low, high = middle - span / 2, middle + span / 2
@@ -92,26 +94,34 @@ class Panel:
         for axis in (ax.xaxis, ax.yaxis):
             axis.get_offset_text().set_fontsize(0.9 * font)
             if type(axis.get_major_locator()) is AutoLocator:
-                axis.get_major_locator().set_params(nbins=5, steps=[1, 2, 5, 10])
+                axis.get_major_locator().set_params(nbins=6, steps=[1, 2, 5, 10])
         for spine in ax.spines.values():
             spine.set_color(GREY)
         named = [axis for axis in (ax.xaxis, ax.yaxis) if type(axis.major.locator) is FixedLocator]
         ticks = [text for axis in named for text in axis.get_ticklabels()]
         for text in (ax.title, ax.xaxis.label, ax.yaxis.label, *ax.texts, *ticks):
             cover_scripts(text)
-        keys = self.keys if legend else []
+        keys, cell = self.keys if legend else [], ax.get_subplotspec()
+        cell = cell and cell.get_topmost_subplotspec()
+        first, last = (cell.is_first_row(), cell.is_last_row()) if cell else (True, True)
         if keys or self.notes:
-            height = self._legend(keys).get_window_extent().height * 72 / ax.figure.dpi
-            self._give_up(bottom=min(0.7, (height + font) / self.height))
+            for size in font * np.array([0.92, 0.8, 0.7, 0.6]):  # a long legend gets small letters
+                height = self._legend(keys, size).get_window_extent().height * 72 / ax.figure.dpi
+                if height <= max(0.26 * self.height, 6.5 * font) or size < 8:
+                    break
+            # Matplotlib leaves room for tick labels under the last row, but little between rows.
+            self._give_up(bottom=min(0.6, (height + font * (1.5 if last else 3.5)) / self.height))
+        lines = ax.get_title().count("\n") + 1
+        self._give_up(top=min(0.25, 1.35 * font * max(0, lines - 2 * first) / self.height))
         return ax
 
     def _wrapped(self, text: str, size: float) -> str:
         letters = max(16, int(self.width / (LETTER * size)))
         return "\n".join(textwrap.fill(line, letters) for line in text.split("\n"))
 
-    def _legend(self, keys: list[tuple[Any, str]]) -> Legend:
+    def _legend(self, keys: list[tuple[Any, str]], size: float) -> Legend:
         """As many columns as fit under the axes."""
-        ax, size = self.ax, 0.92 * self.font
+        ax = self.ax
         drop = 1.5 * self.font if ax.name == "3d" else 2.5 * self.font + 10
         below = offset_copy(ax.transAxes, ax.figure, y=-drop, units="points")
         labels = [self._wrapped(label, 1.1 * size) for _, label in keys]
@@ -127,7 +137,7 @@ class Panel:
             [handle for handle, _ in keys], ["label"] * len(keys),
             ncols=-(-len(keys) // rows) if keys else 1,
             loc="upper center", bbox_to_anchor=(0.5, 0), bbox_transform=below, frameon=False,
-            fontsize=size, markerscale=self.scale, borderpad=0, borderaxespad=0, labelspacing=0.45,
+            fontsize=size, markerscale=size / 12.5, borderpad=0, borderaxespad=0, labelspacing=0.45,
             handlelength=1.6, handletextpad=0.5, columnspacing=1.1,
             title=self._wrapped(" ".join(self.notes), 0.85 * size), title_fontsize=0.92 * size,
         )  # fmt: skip
@@ -138,13 +148,19 @@ class Panel:
             cover_scripts(text)
         return box
 
-    def _give_up(self, right: float = 0.0, bottom: float = 0.0) -> None:
+    def _give_up(self, right: float = 0.0, bottom: float = 0.0, top: float = 0.0) -> None:
         """Where no layout engine will make room, shrink the axes by these shares of their size."""
         ax = self.ax
-        if ax.figure.get_layout_engine() is None and not self.fixed:
+        if not _managed(ax) and not self.fixed:
             x, y, width, height = ax.get_position(original=True).bounds
-            ax.set_position([x, y + bottom * height, (1 - right) * width, (1 - bottom) * height])
+            left_over = (1 - right) * width, (1 - bottom - top) * height
+            ax.set_position([x, y + bottom * height, *left_over])
             ax.set_in_layout(True)  # so that a later tight_layout still counts them
+
+
+def _managed(ax: Any) -> bool:
+    """Whether a layout engine will make room for titles and legends."""
+    return isinstance(ax.figure.get_layout_engine(), ConstrainedLayoutEngine | TightLayoutEngine)
 
 
 def new_figure(size: tuple[float, float]) -> Any:
@@ -162,10 +178,18 @@ def two_panels(ax: Any) -> tuple[Panel, Panel]:
         cell: Any = ax.get_subplotspec()
         if cell is None:
             raise DataError("This picture has two panels. Pass a subplot, or ax=(left, right).")
-        managed = ax.figure.get_layout_engine() is not None  # type: ignore[union-attr]
-        halves = cell.subgridspec(1, 2, wspace=None if managed else 0.45)
+        halves = cell.subgridspec(1, 2, wspace=None if _managed(ax) else 0.45)
         ax.set_subplotspec(halves[0])
         ax = ax, ax.figure.add_subplot(halves[1])
     if not isinstance(ax, Sequence | np.ndarray) or len(ax) != 2:
         raise DataError("This picture has two panels. Pass one Axes, or ax=(left, right).")
     return Panel(ax[0]), Panel(ax[1])
+
+
+def chosen_panels(ax: Any, show: Any, choices: dict[str, Any]) -> list[tuple[Panel, Any]]:
+    """A panel for each of the one or two names in `show`, with what `choices` holds for it."""
+    names = [show] if isinstance(show, str) else list(show)
+    if len(names) not in (1, 2) or not set(names) <= choices.keys():
+        raise DataError(f"show must be one or two of {list(choices)}, not {show!r}.")
+    panels = two_panels(ax) if len(names) == 2 else (Panel(ax),)
+    return [(panel, choices[name]) for panel, name in zip(panels, names, strict=True)]

@@ -35,8 +35,9 @@ def measure(panel: Panel, corners: Array, points: Array, foot: Array, w: Array) 
     spots = foot + np.outer(np.linspace(-reach, reach, 81), along)
     taken = points[:: 1 + len(points) // 1000]
 
+    value = f"= {figure(2 * half)}"
     # The words go past the end of the arrow, or beside it in a wide street.
-    words = np.outer(np.linspace(-2, 2, 5), [unit, 0])
+    words = np.outer(np.linspace(-1, 1, 5), [0.32 * max(5, len(value)) * unit, 0])
     words = np.vstack([words + [0, 0.9 * unit], words - [0, 0.9 * unit]])  # noqa: RUF005
     past = (half + np.abs(words @ normal).max() + 0.5 * unit) * normal
     beside = (np.abs(words @ along).max() + 0.5 * unit) * along
@@ -48,7 +49,7 @@ def measure(panel: Panel, corners: Array, points: Array, foot: Array, w: Array) 
     if half > 0.7 * unit and (found := _clearest(spots, shapes, taken, corners, unit)):
         spot, choice = found
         panel.arrow(spot - half * normal, spot + half * normal, heads="<|-|>")
-        panel.label(f"2/‖w‖\n= {figure(2 * half)}", spot + offsets[choice])
+        panel.label(f"2/‖w‖\n{value}", spot + offsets[choice])
         taken = np.vstack([taken, spot + shapes[choice]])
 
     length = 3.2 * unit

@@ -13,7 +13,7 @@ from matplotlib.patches import Patch, Rectangle
 
 from svm_qp.arrays import Array
 from svm_qp.errors import DataError
-from svm_qp.plots.panel import LETTER, Panel, two_panels
+from svm_qp.plots.panel import LETTER, Panel, chosen_panels
 from svm_qp.plots.style import AMBER, BLUE, DASHED, GREEN, INK, RED, figure, key, plain
 from svm_qp.plots.subjects import kernel_name
 from svm_qp.solution import MISCLASSIFIED, Solution
@@ -26,9 +26,6 @@ def path(
     legend: bool = True,
 ) -> Axes:  # fmt: skip
     """Solutions along C. `show` is one or two of "margin", "support", "alpha" and "objective"."""
-    names = [show] if isinstance(show, str) else list(show)
-    if len(names) not in (1, 2) or not set(names) <= _QUANTITIES.keys():
-        raise DataError(f"show must be one or two of {list(_QUANTITIES)}, not {show!r}.")
     if not len(solutions) or not all(isinstance(s, Solution) for s in solutions):
         raise DataError("This picture needs solutions along C, as sq.path(problem, C) gives.")
     ordered = sorted(solutions, key=lambda solution: solution.problem.C)
@@ -36,10 +33,10 @@ def path(
     hard, finite = np.isinf(C), C[np.isfinite(C)]
     if hard.any():  # the hard margin gets a place of its own, past the largest C
         C[hard] = finite[-1] * max(10, (finite[-1] / finite[0]) ** 0.2) if len(finite) else 1.0
-    panels = two_panels(ax) if len(names) == 2 else (Panel(ax),)
-    for panel, name in zip(panels, names, strict=True):
+    panels = chosen_panels(ax, show, _QUANTITIES)
+    for panel, draw in panels:
         panel.ax.set_xscale("log")
-        title, label = _QUANTITIES[name](panel, C, ordered)
+        title, label = draw(panel, C, ordered)
         if hard.any():
             ticks = np.unique(
                 finite[np.linspace(0, len(finite) - 1, min(4, len(finite))).astype(int)]
@@ -49,7 +46,7 @@ def path(
         panel.ax.grid(color="#E8E8E8")
         panel.ax.set_axisbelow(True)
         panel.finish(f"{kernel_name(ordered[0].problem.kernel)}\n{title}", "C", label, legend)
-    return panels[0].ax
+    return panels[0][0].ax
 
 
 def _curve(panel: Panel, C: Array, values: Any, name: str, shade: str, shape: str) -> None:
@@ -92,7 +89,12 @@ def _alpha(panel: Panel, C: Array, solutions: list[Solution]) -> tuple[str, str]
         rows = np.random.default_rng(0).permutation(rows)[:MOST_LINES]
     for k, (shade, dashes) in enumerate([(BLUE, "-"), (RED, DASHED)]):
         lines = [np.column_stack([C, alpha[i]]) for i in rows if (problem.y[i] > 0) == k]
-        look = {"colors": shade, "linestyles": [dashes], "lw": 1.6 * panel.scale, "alpha": 0.8}
+        look: dict[str, Any] = {
+            "colors": shade,
+            "linestyles": [dashes],
+            "lw": 1.6 * panel.scale,
+            "alpha": 0.8,
+        }
         panel.ax.add_collection(LineCollection(lines, gid="alpha", **look))
         panel.keys.append((key("", shade, ls=dashes, lw=2), plain(problem.classes[k])))
     floor = 10 ** np.floor(np.log10(alpha.max(axis=0).min()))
@@ -118,7 +120,7 @@ _QUANTITIES: dict[str, Callable[[Panel, Array, list[Solution]], tuple[str, str]]
 
 
 def heatmap(tuning: Any, ax: Any = None, *, legend: bool = True) -> Axes:
-    """The accuracies of `sq.tune`, C against one other parameter. Any more are held at their best."""
+    """The accuracies of `sq.tune`, C against one parameter. Any others are held at their best."""
     if not hasattr(tuning, "fold_scores"):
         raise DataError(f"This picture needs the result of sq.tune, not a {type(tuning).__name__}.")
     axes, scores, panel = tuning.axes, tuning.scores, Panel(ax)
@@ -144,7 +146,13 @@ def heatmap(tuning: Any, ax: Any = None, *, legend: bool = True) -> Axes:
         shade = "white" if score < (floor + top) / 2 else "black"
         panel.ax.text(j, i, words, ha="center", va="center", color=shade, fontsize=size)
     corner = best.get(across, 0) - 0.5, best["C"] - 0.5
-    frame = {"fill": False, "ec": RED, "lw": 4 * panel.scale, "clip_on": False, "zorder": 5}
+    frame: dict[str, Any] = {
+        "fill": False,
+        "ec": RED,
+        "lw": 4 * panel.scale,
+        "clip_on": False,
+        "zorder": 5,
+    }
     panel.ax.add_patch(Rectangle(corner, 1, 1, gid="best", **frame))
     chosen = ", ".join(f"{name} = {_value(value)}" for name, value in tuning.best_params.items())
     panel.keys.append((Patch(fill=False, ec=RED, lw=2.5), f"best: {chosen}"))

@@ -77,7 +77,7 @@ def _positions(features: Any, names: Sequence[str] | None, d: int) -> list[int]:
         if isinstance(feature, numbers.Integral) and -d <= int(feature) < d:
             chosen.append(int(feature) % d)
         elif names is not None and feature in names:
-            chosen.append(list(names).index(feature))
+            chosen.append(list(names).index(str(feature)))
         else:
             named = "" if names is None else f", or a name such as {list(names[:8])}"
             raise DataError(f"There is no feature {feature!r}. Use 0 to {d - 1}{named}.")
