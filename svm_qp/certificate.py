@@ -100,8 +100,9 @@ def b_limits(y: Array, alpha: Array, C: Array, scores: Array) -> tuple[float, fl
     """
     below, above = alpha < C, alpha > 0
     on_margin = y - scores
-    low = on_margin[np.where(y > 0, below, above)].max(initial=-math.inf)
-    high = on_margin[np.where(y > 0, above, below)].min(initial=math.inf)
+    positive = y > 0
+    low = np.where(np.where(positive, below, above), on_margin, -math.inf).max()
+    high = np.where(np.where(positive, above, below), on_margin, math.inf).min()
     return float(low), float(high)
 
 
@@ -171,7 +172,7 @@ def certify(
         met
         and bounds == 0
         and balance <= max(tol * float(alpha.max()), 1e-12 * total)
-        and stationarity <= max(tol, float(rounding[problem.kept].max()))
+        and (stationarity <= tol or stationarity <= float(rounding[problem.kept].max()))
     )
     return Certificate(
         primal, dual, violation, bounds, balance, stationarity, feasibility, slackness,

@@ -36,6 +36,7 @@ class Gram:
         self._built_in = type(kernel) in BUILT_IN
         self._sparse = self._built_in and self.n**2 > SMALL and _mostly_zero(X, sample, self.centre)
         self.X = self.centred(X)
+        self.squares = _squares(self.X)
         self._packed: dict[bool, Any] = {}
 
     def centred(self, X: Matrix) -> Matrix:
@@ -54,10 +55,6 @@ class Gram:
         if self.centre.any():
             return X - csr_array(np.ones((X.shape[0], 1))) @ csr_array(self.centre[None])
         return X
-
-    @cached_property
-    def squares(self) -> Array:
-        return _squares(self.X)
 
     @cached_property
     def diagonal(self) -> Array:

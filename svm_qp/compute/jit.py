@@ -10,6 +10,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 TINY = 32  # rows
 _lock = threading.Lock()
 _registered: set[Callable[..., Any]] = set()
@@ -35,7 +37,11 @@ class Compiled:
         A tiny problem is solved in Python before Numba would have loaded. Many of them are not.
         """
         self._patience -= 1
-        return self._fast or (self.plain if rows <= TINY and self._patience > 0 else self)
+        return self._fast or (self.interpreted if rows <= TINY and self._patience > 0 else self)
+
+    def interpreted(self, *args: Any) -> Any:
+        with np.errstate(all="ignore"):  # as in compiled code, an overflow is just infinity
+            return self.plain(*args)
 
     def __call__(self, *args: Any) -> Any:
         return (self._fast or self._compile())(*args)

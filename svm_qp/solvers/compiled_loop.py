@@ -101,5 +101,4 @@ def pair_loop(
     E = (E - E[0]).astype(K.dtype)
     key = np.empty_like(E)
     arguments = K, E, beta, y, C, key, key.view(f"i{key.itemsize}"), tol, share, budget
-    with np.errstate(all="ignore"):
-        return _pair_loop.sized(len(E))(*arguments)
+    return _pair_loop.sized(len(E))(*arguments)

@@ -49,8 +49,8 @@ def solve_one_piece(problem: Problem, form: str, tol: float, solver: str | None)
         raise ConvergenceError(
             f"The CVXPY {form} gave the objective {closest.raw_objective:.9g} but the optimum is "
             f"{closest.objective:.9g}, a relative error of {raw_error(closest):.1e} (the limit is "
-            f"{raw_limit(closest):.0e}). Either the model is wrong or {solver} cannot solve it in these "
-            "units. Scale the features, or use method='smo'."
+            f"{raw_limit(closest):.0e}). Either the model is wrong or {solver} cannot solve it "
+            "in these units. Scale the features, or use method='smo'."
         )
     if failed is None:
         raise no_answer(problem, rows, solver)

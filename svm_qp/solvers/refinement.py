@@ -19,9 +19,8 @@ def exact_move(it: Iterate, rows: Array, tol: float) -> tuple[Array, Array | Non
     G = np.ascontiguousarray(G if G.size else np.zeros((len(rows), 1)))
     # Keep one call to about a second, so that Ctrl-C is heard. The caller comes back for more.
     budget = max(100, min(50 * len(rows) + 200, int(3e9 / G.size)))
-    run = minimise.plain if len(rows) <= TINY and G.size <= TINY**2 else minimise
-    with np.errstate(all="ignore"):
-        delta, change = run(G, it.E[rows], lo - beta, hi - beta, tol, budget)
+    run = minimise.interpreted if len(rows) <= TINY and G.size <= TINY**2 else minimise
+    delta, change = run(G, it.E[rows], lo - beta, hi - beta, tol, budget)
     new = np.select(
         [delta == lo - beta, delta == hi - beta], [lo, hi], np.clip(beta + delta, lo, hi)
     )
