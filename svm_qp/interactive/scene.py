@@ -1,0 +1,155 @@
+"""A scene: all that the page shows about one state, as JSON. The page adds no mathematics."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from svm_qp.arrays import Array
+from svm_qp.convexity import lowest_eigenvalue
+from svm_qp.errors import NotConvexError, NotSeparableError, SVMError
+from svm_qp.interactive import geometry
+from svm_qp.interactive.state import Json
+from svm_qp.problem import Problem
+from svm_qp.report import count, number
+from svm_qp.solution import MISCLASSIFIED, Solution
+
+AT_ZERO, FREE, AT_BOUND, LEFT_OUT = range(4)  # a row's KKT case, as the page numbers them
+
+
+def shown(value: float, digits: int = 4) -> str:
+    """A number with a true minus sign. JSON has no infinity, so the page gets these as text."""
+    if math.isnan(value):
+        return "undefined"
+    text = number(float(number(value, digits)), max(digits, 6))
+    return text.replace("-", "−").replace("inf", "∞")
+
+
+def shown_gap(problem: Problem, gap: float) -> str:
+    """Only rounding can take a gap below 0, and only convexity makes it a bound."""
+    return "proves nothing" if problem.convex is False else shown(max(gap, 0.0), 3)
+
+
+def notice(tone: str, title: str, text: str, remedy: tuple[str, Json] | None = None) -> Json:
+    """`remedy` is a button's caption, and the settings that the button changes."""
+    return {"notice": {"tone": tone, "title": title, "text": text, "remedy": remedy}}
+
+
+def incomplete(n: int) -> Json:
+    if n == 0:
+        return notice("info", "No points yet", "Click in the plot to add points of both classes.")
+    return notice(
+        "info",
+        "Only one class",
+        "With nothing to separate, Σαᵢyᵢ = 0 forces every α to 0. Then w = 0 and there is no "
+        "boundary. Add a point of the other class.",
+    )
+
+
+def solved(solution: Solution, view: Array) -> Json:
+    scene: Json = picture(solution, view) | {"facts": facts(solution)} | _verdict(solution)
+    if scene["street"]["coarse"]:
+        scene["notice"]["text"] += " The kernel is too narrow to draw in full here: zoom in."
+    return scene
+
+
+def picture(solution: Solution, view: Array) -> Json:
+    """The street, and what each row's marker and tooltip say. α need not be optimal."""
+    problem, alpha = solution.problem, solution.alpha
+    margins = problem.y * solution.decisions
+    tests = [problem.upper == 0, alpha == 0, alpha < problem.upper]
+    blur = max(1e-7, 2 * solution.certificate.floor)
+    short = (alpha < problem.upper) & (margins < 1 - blur)
+    far = (alpha > 0) & (margins > 1 + blur)
+    return {
+        "street": geometry.street(solution, view),
+        "rows": {
+            "alpha": alpha.tolist(),
+            "margin": np.round(margins, 9).tolist(),
+            "slack": solution.slack.tolist(),
+            "role": solution.roles.tolist(),
+            "case": np.select(tests, [LEFT_OUT, AT_ZERO, FREE], AT_BOUND).tolist(),
+            "wrong": ((solution.roles == MISCLASSIFIED) & alpha.any()).tolist(),
+            "violates": ((short | far) & (not solution.certificate.stationary)).tolist(),
+        },
+    }
+
+
+def facts(solution: Solution) -> list[tuple[str, str]]:
+    problem, certificate, (w, b) = solution.problem, solution.certificate, solution.rounded()
+    low, high = solution.b_interval
+    n_support, n_free = len(solution.support), len(solution.free)
+    bound = [("… free, at C", f"{n_free}, {n_support - n_free}")]
+    slack = [("total slack Σξ", shown(float(solution.slack[problem.kept].sum())))]
+    return [
+        ("w", "Σ αᵢyᵢφ(xᵢ)" if w is None else f"({shown(w[0])}, {shown(w[1])})"),
+        ("b", shown(b)),
+        *[("any b in", f"[{shown(low)}, {shown(high)}]")] * (low < high),
+        ("margin 2/‖w‖", shown(solution.margin)),
+        ("primal", shown(certificate.primal, 8)),
+        ("dual", shown(certificate.dual, 8)),
+        ("gap", shown_gap(problem, certificate.gap)),
+        ("support vectors", f"{n_support} of {len(problem.y)}"),
+        *(bound + slack) * (not problem.hard),
+        ("misclassified", str(int((solution.roles == MISCLASSIFIED).sum()))),
+    ]
+
+
+def failed(problem: Problem, error: SVMError, view: Array) -> Json:
+    """A problem without an answer is a lesson too."""
+    if isinstance(error, NotSeparableError):
+        return _overlap(problem, error, view)
+    if isinstance(error, NotConvexError):
+        text = f"{_curvature(problem)} "
+        if problem.hard:
+            text += "Without a bound C there may be no highest point at all."
+            remedy: tuple[str, Json] = "Use a soft margin", {"hard": False, "method": "smo"}
+        else:
+            text += "CVXPY accepts convex problems only. SMO can still find a stationary point."
+            remedy = "Use SMO", {"method": "smo"}
+        return notice("warning", "The kernel is not convex", text, remedy)
+    return notice("error", "No certified answer", str(error))
+
+
+def _verdict(solution: Solution) -> Json:
+    if solution.certificate.convex is False:
+        text = f"{_curvature(solution.problem)} The KKT conditions hold, yet a better α may exist."
+        return notice("warning", "Not convex: a stationary point only", text)
+    unit = "pair step" if solution.method in ("smo", "platt") else "CVXPY solve"
+    text = f"The KKT conditions hold, after {count(solution.steps, unit)}."
+    if solution.margin == math.inf:
+        text += " Here w = 0: the best classifier ignores x, so there is no boundary."
+    elif not solution.alpha_unique:
+        text += " Other α give the same boundary."
+    return notice("good", "Optimal", text)
+
+
+def _curvature(problem: Problem) -> str:
+    eigenvalue = shown(lowest_eigenvalue(problem), 3)
+    return (
+        f"The centred Gram matrix has the eigenvalue {eigenvalue}, "
+        "so the dual curves the wrong way."
+    )
+
+
+def _overlap(problem: Problem, error: NotSeparableError, view: Array) -> Json:
+    assert error.weights is not None
+    overlap: Json = {"rows": np.flatnonzero(error.weights).tolist(), "hulls": [], "witness": None}
+    if error.witness is None:
+        text = (
+            "In the kernel's feature space the two convex hulls meet, to within rounding: a "
+            "weighted mean of the marked points of one class equals one of the other's."
+        )
+    else:
+        X, y = problem.X[problem.kept], problem.y[problem.kept]
+        overlap["hulls"] = [geometry.hull(X[y == sign], view) for sign in (-1, 1)]
+        overlap["witness"] = geometry.flat(geometry.shares(error.witness, view))
+        point = np.where(abs(error.witness) > 1e-12 * abs(X).max(axis=0), error.witness, 0.0)
+        text = (
+            f"The point ({shown(point[0])}, {shown(point[1])}) lies in both convex hulls: it is a "
+            "weighted mean of the marked points of either class. A separating line would have it "
+            "on both sides at once."
+        )
+    remedy = "Use a soft margin", {"hard": False}
+    return {"overlap": overlap} | notice("warning", "No hard margin exists", text, remedy)
