@@ -30,6 +30,13 @@ class Answer(NamedTuple):
         return Answer(*scaled)  # type: ignore[arg-type]
 
 
+class Hint(NamedTuple):
+    """A likely mistake: its short name, and what to tell the student."""
+
+    mistake: str
+    sentence: str
+
+
 def read_answer(problem: Problem, alpha: Any, w: Any, b: Any) -> Answer:
     if alpha is None and w is None and b is None:
         raise DataError(f"Give at least one of alpha=, w= and b=. {_UNSOLVED}.")

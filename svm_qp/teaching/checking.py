@@ -61,7 +61,8 @@ class Feedback(Explained):
             if math.isinf(value):
                 return "none: some rows are inside the hard margin"
             share = 100 * (value - best) / abs(best)
-            side = f"{number(abs(share), 3)} % {'above' if share > 0 else 'below'}"
+            size = f"{abs(share):,.0f}" if 100 <= abs(share) < 1e9 else number(abs(share), 3)
+            side = f"{size} % {'above' if share > 0 else 'below'}"
             return f"{number(value, 8)} ({side})" if abs(share) > 1e-6 else number(value, 8)
 
         facts = [
@@ -76,6 +77,8 @@ class Feedback(Explained):
         hints = [f"Hint: {hint}" for hint in self.hints]
         if not self.ok and not hints:
             hints = ["None of the usual mistakes gives this answer, so there is no hint."]
+            if "b" in self.given and self.failures[0].part != "b":
+                hints.append("b follows from the rest, so it is judged once that is right.")
         said = [failure.sentence for failure in self.failures]
         return [f"Check: {title}", Table(facts), *said, *hints, *self.remarks]
 
@@ -143,19 +146,17 @@ def _remarks(judge: Judge, answer: Answer, failures: list[Failure]) -> list[str]
             "may be several stationary points. Without alpha, b can only be compared with ours."
         )
     if failures:
-        if answer.b is not None and failures[0].part != "b":
-            said.append("b follows from the rest, so it is judged once that is right.")
         return said
     if alpha is not None and not judge.near_optimum(alpha) and best.certificate.optimal:
-        ours = best.decisions - best.level
-        if np.ptp(judge.scores(alpha) - ours) > IN_W * judge.tol * np.ptp(ours) > 1e-12:
+        spread = float(np.ptp(best.decisions[judge.problem.kept]))
+        if spread < 1 and judge.drift(alpha) > IN_W * judge.tol * spread > 1e-12:
             said.append(
                 "f(x) varies so little here that this tolerance says little: your classifier "
                 "differs noticeably from the exact one. Solve, and check, with a smaller tol."
             )
         elif not best.alpha_unique:
             said.append("alpha is not unique here. Yours differs from ours, and is as good.")
-    if alpha is not None and judge.off_margin(alpha):
+    if alpha is not None and judge.off_margin(alpha) and judge.drift(alpha) > 2 * judge.tol:
         said.append(
             "alpha matches the optimum, but not to enough digits to compute f(x) from: in these "
             "units the sum magnifies its small errors. Scale the features, or solve more exactly."

@@ -4,23 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from itertools import islice
 
 import numpy as np
 
 from svm_qp.arrays import Array
 from svm_qp.errors import SVMError
+from svm_qp.problem import Problem
 from svm_qp.report import count, number
 from svm_qp.teaching import rivals
-from svm_qp.teaching.answers import Answer
+from svm_qp.teaching.answers import Answer, Hint
+from svm_qp.teaching.intercepts import formulas_for_b
 from svm_qp.teaching.judging import Judge
 
 THOROUGH_ROWS = 1000  # up to here, a rival problem is solved even when α could settle it alone
-
-
-class Hint(NamedTuple):
-    mistake: str
-    sentence: str
+ALTERNATIVE = "Or, since it gives the same answer here: "
+SLIGHT = 0.05  # a bound missed by less than this share of the largest α may just be inexact
 
 
 def explain(judge: Judge, answer: Answer) -> list[Hint]:
@@ -33,13 +32,13 @@ def explain(judge: Judge, answer: Answer) -> list[Hint]:
     if rounded := list(_rounded(judge, answer)):
         return rounded
     if failures[0].part == "b":
-        return list(_intercept(judge, answer))[:1]
+        return list(formulas_for_b(judge, answer))[:1]
     found = list(_zero_one(judge, answer)) or _other_problem(judge, answer)
     if found:
         return found
     found = list(_sum_for_w(judge, answer))[:1]
     if answer.alpha is not None and failures[0].part == "alpha":
-        found = [*_unbounded(judge, answer.alpha), *_unfinished(judge, answer.alpha), *found]
+        found = [*_out_of_bounds(judge, answer.alpha), *_unfinished(judge, answer.alpha), *found]
     return found
 
 
@@ -103,25 +102,40 @@ def _other_problem(judge: Judge, answer: Answer) -> list[Hint]:
     problem, tol, without_b = judge.problem, judge.tol, answer._replace(b=None)
     # A near miss could fit a similar problem by chance, so it has to fit that one far better.
     if not Judge(problem, 4 * tol, optimum=judge.optimum).failures(without_b):
-        tol /= 20
+        tol /= 4
 
-    def first_fit(candidates: Iterator[rivals.Rival]) -> list[Hint]:
+    def fitting(candidates: Iterator[rivals.Rival]) -> list[Hint]:
+        found: dict[str, list[Hint]] = {}
         with suppress(SVMError):  # a guess so extreme that it cannot even be stated
-            for rival in candidates:
-                with suppress(SVMError):  # one with no optimum explains nothing
-                    known = judge.optimum if rival.problem is problem else None
-                    other = Judge(rival.problem, tol, len(problem.y) <= THOROUGH_ROWS, known)
-                    failures = other.failures(rival.answer)
-                    if not failures or failures[0].part == "b":
-                        on_b = list(_intercept(other, rival.answer))[:1] if failures else []
-                        return [Hint(rival.mistake, rival.sentence), *on_b]
-        return []
+            for mistake, sentence, other, translated in candidates:
+                if mistake in found:
+                    continue
+                known = judge.optimum if other is problem else None
+                with suppress(SVMError):  # a problem with no optimum explains nothing
+                    strict = tol * _flattening(judge, other, answer.alpha)
+                    rival = Judge(other, strict, len(problem.y) <= THOROUGH_ROWS, known)
+                    if not rival.failures(translated._replace(b=None)):
+                        hint = Hint(mistake, ALTERNATIVE * bool(found) + sentence)
+                        on_b = not found and rival.failures(translated)
+                        found[mistake] = [
+                            hint,
+                            *islice(formulas_for_b(rival, translated), bool(on_b)),
+                        ]
+        return [hint for hints in found.values() for hint in hints]
 
     return (
-        first_fit(rivals.classic(problem, answer))
+        fitting(rivals.classic(problem, answer))
         or list(_no_free_b(Judge(problem, tol, optimum=judge.optimum), answer))[:1]
-        or first_fit(rivals.settings(judge, answer))
+        or fitting(rivals.settings(judge, answer))
     )
+
+
+def _flattening(judge: Judge, other: Problem, alpha: Array | None) -> float:
+    """A kernel that makes f flat lets any α pass, so its tolerance must shrink as f does."""
+    if alpha is None or other.X is judge.problem.X:
+        return 1.0
+    ours, theirs = (np.ptp(each.scores(alpha)) for each in (judge, Judge(other, judge.tol)))
+    return min(1.0, float(theirs / min(1.0, ours))) if ours > 0 else 1.0
 
 
 def _no_free_b(judge: Judge, answer: Answer) -> Iterator[Hint]:
@@ -131,10 +145,8 @@ def _no_free_b(judge: Judge, answer: Answer) -> Iterator[Hint]:
     forgotten += "it. That constraint comes from b, so leaving it out is the same as fixing b at 0."
     penalised = "b seems to be penalised along with w, as the weight of a constant feature (which "
     penalised += "LinearSVC does too): this is that problem's optimum. Only w belongs in ||w||^2."
-    for pad, hint in (
-        (0.0, Hint("balance forgotten", forgotten)),
-        (1.0, Hint("b penalised", penalised)),
-    ):
+    guesses = [(0.0, Hint("balance forgotten", forgotten)), (1.0, Hint("b penalised", penalised))]
+    for pad, hint in guesses[:: -1 if abs(answer.b or 0.0) > judge.tol else 1]:
         with suppress(SVMError):
             if rivals.lacks_free_b(judge, answer, pad):
                 yield hint
@@ -165,88 +177,26 @@ def _sum_for_w(judge: Judge, answer: Answer) -> Iterator[Hint]:
         yield Hint("w normalised", said + "answer: the margin is 2/||w||.")
 
 
-def _intercept(judge: Judge, answer: Answer) -> Iterator[Hint]:
-    """α and w are right: which formula gave this b?"""
-    b, y, kept = answer.b, judge.y, judge.C > 0
-    assert b is not None
-    low, high, room = judge.b_range(answer)
-    # A formula explains b only if it comes far closer to it than the right value does.
-    miss = max(low - b, b - high)
-    if max(low + b, -b - high) <= min(room, miss / 4):
-        said = f"The sign of b seems to be flipped, for {number(-b)} is right. Here f(x) = "
-        said += "w.x + b, while LIBSVM's rho and Platt's threshold are subtracted."
-        yield Hint("sign of b", said + " Swapping the classes does the same." * (answer.w is None))
-
-    alpha, scores, shift = judge.classifier(answer)
-    own = y - scores - shift  # the b that would put each row on its margin
-    support, bound = alpha > 0, (alpha == judge.C) & kept
-    free = support & ~bound
-    remedy = (
-        " Only a free support vector, 0 < alpha < C, lies on the margin, so average over those."
-    )
-    if not free.any():
-        remedy = " No support vector is free here, so take any b in the interval above."
-
-    def mean(values: Array, rows: Array) -> float:
-        return float(values[rows].mean()) if rows.any() else np.inf
-
-    raw = alpha if answer.alpha is None else answer.alpha
-    cuts = [support, *(kept & (raw > cut) for cut in (1e-8, 1e-6, 1e-5, 1e-4, 1e-3))]
-    averaged = "b seems to be the mean of y - w.x over "
-    formulas = [
-        *(
-            (
-                mean(own, rows),
-                "b from bound rows",
-                f"{averaged}all support vectors, even those at C.",
-            )
-            for rows in cuts
-            if (rows & bound).any() and not (rows & ~support).any()
-        ),
-        (mean(own, bound), "b from bound rows", f"{averaged}the support vectors at C."),
-        (mean(own, kept), "b from all rows", f"{averaged}all rows, support vectors or not."),
-        *(
-            (mean(own, rows), "b from noise", f"{averaged}rows whose alpha is only solver noise.")
-            for rows in (kept & (raw > 0), kept & (raw > 0) & (raw < judge.C), *cuts)
-            if (rows & ~support).any()
-        ),
-    ]
-    closeness = min(room, judge.tol * max(1.0, abs(b)), miss / 20)
-    for value, mistake, said in formulas:
-        if abs(b - value) <= closeness:
-            yield Hint(mistake, said + remedy)
-    if abs(b - mean(own + (y < 0), free)) <= closeness:
-        said = "b seems to come from labels 0 and 1. The formula y - w.x needs -1 and +1."
-        yield Hint("labels 0/1", said)
-    between = (own[kept & (y > 0)].max() + own[kept & (y < 0)].min()) / 2
-    if bound.any() and abs(b - between) <= closeness:
-        said = "b seems to be midway between the extreme rows of the two classes, which is right "
-        yield Hint("b as for a hard margin", said + "only for a hard margin." + remedy)
-    # With so many rows to choose from, only a match to the last digits means anything.
-    if len(rows := np.flatnonzero(bound & (np.abs(own - b) <= 1e-7 * miss))):
-        said = f"b seems to come from row {rows[0]}, a support vector at the bound C."
-        yield Hint("b from bound rows", said + remedy)
-
-
-def _unbounded(judge: Judge, alpha: Array) -> Iterator[Hint]:
-    """Without a bound, the dual often has no maximum to match. But it passes the true one."""
-    best, largest = judge.optimum, np.abs(alpha).max()
-    if not judge.balanced(alpha) or judge.dual(alpha) <= best.objective * (1 + judge.tol):
+def _out_of_bounds(judge: Judge, alpha: Array) -> Iterator[Hint]:
+    """Without a bound the dual often has no maximum to match, so go by what α itself shows."""
+    best, largest, dual = judge.optimum, np.abs(alpha).max(), judge.dual(alpha)
+    if not judge.infeasible(alpha) or not judge.balanced(alpha) or dual <= 0:
         return
-    beyond = "the dual has risen above its true maximum, which no feasible alpha can do."
-    if alpha.min() < -judge.tol * largest:
-        said = "The bound alpha >= 0 seems not to be enforced: with these negative values "
-        yield Hint("bound 0 forgotten", said + beyond)
+    below, above = -alpha.min() > SLIGHT * largest, (alpha - judge.C).max() > SLIGHT * largest
+    ratio = dual / best.objective
+    if below and ratio > 1 + SLIGHT:
+        said = "The bound alpha >= 0 seems not to be enforced: with these negative values the dual "
+        yield Hint("bound 0 forgotten", said + "has passed its true maximum.")
     # Several multipliers at the very same height were held there by some bound, and a multiple of
     # the optimum by the right one.
     held = (alpha >= (1 - 1e-6) * largest).sum() > 2
-    if (
-        (alpha > judge.C * (1 + judge.tol) + judge.tol * judge.C.min()).any()
-        and not held
-        and not judge.near_optimum(alpha * (best.alpha.max() / largest))
-    ):
-        said = "The bound alpha <= C seems not to be enforced: nothing caps these values, and "
-        yield Hint("bound C forgotten", said + beyond)
+    if above and not held and not judge.near_optimum(alpha * (best.alpha.max() / largest)):
+        said = "The bound alpha <= C seems not to be enforced: sum(alpha*y) = 0 holds and the dual "
+        yield Hint("bound C forgotten", said + "has risen, but nothing caps the multipliers.")
+    if alpha.min() < 0 and not above and abs(ratio - 1) < (SLIGHT if below else 4 * SLIGHT):
+        said = "The solver seems to have been inexact: the dual value is about right, and the "
+        said += "bounds are missed only slightly. OSQP and SCS, which CVXPY often picks, do that. "
+        yield Hint("inexact", said + "Try solver='CLARABEL'.")
 
 
 def _unfinished(judge: Judge, alpha: Array) -> Iterator[Hint]:
@@ -263,8 +213,9 @@ def _unfinished(judge: Judge, alpha: Array) -> Iterator[Hint]:
         j = int(np.where(np.where(y > 0, above, below), E, -np.inf).argmax())
         yield Hint(
             "stopped early",
-            f"The solver may have stopped early: alpha is feasible and has raised the dual from 0 "
-            f"to {number(dual)}, but a pair step on rows {i} and {j} would still raise it. Their "
-            f"errors differ by {number(E[j] - E[i], 3)}. Go on until no such pair differs by "
-            f"more than {number(judge.tol / 2, 2)}.",
+            "The solver seems to have stopped early: alpha is feasible and has raised the dual "
+            f"from 0 to {number(dual)}, but a pair step on rows {i} and {j} would still raise it. "
+            f"Their errors differ by {number(E[j] - E[i], 3)}. Go on until no such pair differs by "
+            f"more than {number(judge.tol / 2, 2)}. If your loop did converge, compare its kernel "
+            "and data with the problem's.",
         )

@@ -2,7 +2,7 @@
 
 Our own certificate expects exact zeros. Other solvers leave noise and stop sooner, so here every
 condition has a tolerance, and none of them depends on the data's units. The parts are judged in
-turn: α by the KKT conditions, then w, and b only once the others are right, as it follows from them.
+turn: α by the KKT conditions, then w, and last b, which follows from them.
 """
 
 from __future__ import annotations
@@ -23,8 +23,8 @@ from svm_qp.teaching.answers import Answer
 from svm_qp.teaching.text import listed
 
 # A solver that meets the KKT conditions to tol can still be this many tol from the optimum:
-IN_F = 5  # in f(x), relative to max(1, |f(x)|)
-IN_W = 25  # in w, relative to ‖w‖
+IN_F = 4  # in f(x) relative to max(1, |f(x)|), as a root mean square over the rows
+IN_W = 25  # at any one row, and in w relative to ‖w‖
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,8 +73,20 @@ class Judge:
         return float(alpha.sum() - 0.5 * (alpha * self.y) @ self.scores(alpha))
 
     def of_alpha(self, alpha: Array) -> list[Failure]:
-        found = self.infeasible(alpha) or self.off_margin(alpha)
-        return [] if found and self.thorough and self.near_optimum(alpha) else found
+        infeasible = self.infeasible(alpha)
+        found = infeasible or self.off_margin(alpha)
+        if found and self.thorough:
+            if self.near_optimum(alpha):
+                return []
+            # All optima share f and the dual value, and any feasible α that has both is one.
+            close = abs(self.dual(alpha) / self.optimum.objective - 1) <= self.tol / 10
+            if close and not infeasible and self.drift(alpha) <= 2 * self.tol:
+                return []
+        return found
+
+    def drift(self, alpha: Array) -> float:
+        """How far this α's f is from the optimum's, b aside."""
+        return float(np.ptp((self.scores(alpha) - self.optimum.decisions)[self.problem.kept]))
 
     def infeasible(self, alpha: Array) -> list[Failure]:
         """0 ≤ α ≤ C and Σαy = 0"""
@@ -86,7 +98,7 @@ class Judge:
                 said += f"Row {rows[0]} has {number(alpha[rows[0]])}{limit}."
                 found.append(Failure("alpha", "bounds", rows, said))
         if not self.balanced(alpha):
-            said = f"sum(alpha*y) = 0 fails: the sum is {number(alpha @ self.y)}."
+            said = f"sum(alpha*y) = 0 fails: the sum is {number(float(alpha @ self.y))}."
             found.append(Failure("alpha", "balance", np.empty(0, dtype=int), said))
         return found
 
@@ -134,7 +146,7 @@ class Judge:
             Failure(
                 "alpha", condition, rows,
                 f"'{rule}' fails at {_rows(rows)}, with the b that this alpha implies. "
-                f"Row {rows[0]} has alpha = {number(alpha[rows[0]], 4)} and "
+                f"Row {rows[0]} has alpha = {number(alpha[rows[0]])} and "
                 f"y*f(x) = {number(self.y[rows[0]] * f[rows[0]], 4)}.",
             )
             for (condition, rule), rows in zip(conditions, self.misplaced(tidy, f), strict=True)
@@ -166,7 +178,8 @@ class Judge:
         size = np.maximum(1.0, np.abs(scores + self.cheapest_level(scores)))[kept]
         change = (self.gram.X @ (w - target))[kept]
         change = np.abs(change - np.average(change, weights=size**-2)) / size
-        return kept[_worst(change, IN_F * self.tol)]
+        close = np.sqrt(np.mean(change**2)) <= IN_F * self.tol and change.max() <= IN_W * self.tol
+        return kept[_worst(change, np.inf if close else IN_F * self.tol)]
 
     def cheapest_level(self, scores: Array) -> float:
         """The b that gives these scores the lowest primal objective."""
@@ -216,14 +229,13 @@ class Judge:
         """What a right α or w makes of the rows. The optimum stands in for what is missing."""
         alpha, w, _ = answer
         if alpha is None or (self.thorough and self.off_margin(alpha)):
-            best = self.optimum
-            alpha, w = best.alpha, best.w if w is None else w
-        else:
-            if self.gram.linear and w is None:
-                w = (alpha * self.y) @ self.gram.X
-            alpha = self.settled(alpha, self.scores(alpha))
+            alpha, w = self.optimum.alpha, self.optimum.w if w is None else w
+        elif self.gram.linear and w is None:
+            w = (alpha * self.y) @ self.gram.X
+        scores = self.scores(alpha)
+        alpha = self.settled(alpha, scores)
         if w is None:
-            return Classifier(alpha, self.scores(alpha), 0.0)
+            return Classifier(alpha, scores, 0.0)
         return Classifier(alpha, self.gram.X @ w, float(w @ self.gram.centre))
 
     def b_range(self, answer: Answer) -> tuple[float, float, float]:
@@ -234,7 +246,9 @@ class Judge:
         if answer.w is None:
             # b = f(0), which may be far from the points. Whatever w went with this b was only
             # close to ours, and the difference grows on the way out there.
-            room *= max(1.0, abs(shift)) * (IN_F if answer.alpha is None else 1)
+            room *= max(1.0, abs(shift))
+            if answer.alpha is None:
+                room *= IN_F / 2 if self.gram.linear else IN_F * max(1.0, abs(low))
         return low - shift, high - shift, room
 
     def _of_b(self, answer: Answer, b: float) -> list[Failure]:

@@ -128,7 +128,8 @@ def path(
         raise DataError("C is empty. Give at least one value.")
 
     # From the smallest C up, whatever the order asked for: each is then close to the last.
-    distinct, solved, last = {each.C: each for each in problems}, {}, None
+    distinct, solved = {each.C: each for each in problems}, dict[float, Solution]()
+    last: Solution | None = None
     with Progress("solving along C") as bar:
         for value in sorted(distinct):
             start = None if method in ("primal", "dual") else last

@@ -95,7 +95,7 @@ def _widths(problem: Problem, kernel: RBF, answer: Answer) -> Iterator[Rival]:
 
 
 def settings(judge: Judge, answer: Answer) -> Iterator[Rival]:
-    """The right model with another C, kernel or scaling. These explain more, so they come second."""
+    """The right model with another C, kernel or scaling. These fit more, so they come second."""
     problem, (alpha, _, _), n = judge.problem, answer, len(judge.problem.kept)
 
     def rival(mistake: str, what: str, other: Problem) -> Rival:
@@ -105,8 +105,17 @@ def settings(judge: Judge, answer: Answer) -> Iterator[Rival]:
         yield rival("weights ignored", "the one without weights", problem.replace(weights=None))
 
     guesses = [problem.C / n, problem.C * n, 1.0]
-    if alpha is not None:  # whichever rows are at the bound show what it was
-        guesses = [float((alpha[problem.kept] / problem.weights[problem.kept]).max())]
+    n_free = n
+    if alpha is not None:
+        # The rows at the bound show what it was. A pair could be level by chance, as after SMO's
+        # first step, unless it is at a round number.
+        heights = alpha[problem.kept] / problem.weights[problem.kept]
+        top = float(heights.max())
+        held = (heights >= top * (1 - 1e-6)).sum() > 2
+        rounded = math.isclose(top, float(f"{top:.2g}"), rel_tol=1e-6)
+        guesses = [top] if held or rounded else guesses
+        tidy = judge.tidied(alpha)
+        n_free = int(((tidy > 0) & (tidy < judge.C)).sum())
     for C in guesses:
         if 0 < C < math.inf and not math.isclose(C, problem.C, rel_tol=2 * judge.tol):
             what = f"the one with C = {number(C, 4)}, not {number(problem.C)}"
@@ -115,6 +124,8 @@ def settings(judge: Judge, answer: Answer) -> Iterator[Rival]:
             yield rival("other C", what, problem.replace(C=C))
 
     kernel = problem.kernel
+    if n_free < 4 and answer.w is None:  # too few equations to tell one kernel from another
+        return
     if type(kernel) not in BUILT_IN or np.prod(problem.X.shape) > MOST_ENTRIES:
         return
     X = dense(problem.X)
@@ -154,7 +165,7 @@ def _fitted_gamma(judge: Judge, gamma: float, alpha: Array) -> float:
     def violation(decades: float) -> float:
         scores = Scores(problem.replace(kernel=RBF(gamma * 10**decades)))(alpha * y)
         low, high = b_limits(y, tidy, judge.C, scores)
-        return max(low - high, -1.0)
+        return max(low - high, -1.0) / min(1.0, float(np.ptp(scores)) + 1e-12)
 
     near = min(np.linspace(-3, 3, 31), key=violation)
     found = minimize_scalar(violation, bounds=(near - 0.2, near + 0.2), options={"xatol": 1e-7})
@@ -172,6 +183,8 @@ def lacks_free_b(judge: Judge, answer: Answer, pad: float) -> bool:
         beta = alpha * y
         f = problem.X @ (beta @ problem.X) if problem.linear else judge.scores(alpha)
         f = f + pad * beta.sum()
+        if pad and b is not None and abs(b - beta.sum()) > judge.tol:
+            return False
         in_box = all(failure.condition != "bounds" for failure in judge.infeasible(alpha))
         return in_box and not any(map(len, judge.misplaced(judge.settled(alpha, f, 0.0), f)))
     if w is None or (pad and b is None) or np.prod(problem.X.shape) > MOST_ENTRIES:
