@@ -12,9 +12,10 @@ from matplotlib.patches import Patch
 from svm_qp.arrays import Array
 from svm_qp.errors import DataError, NotSeparableError
 from svm_qp.plots import marks
+from svm_qp.plots.boundary import place
 from svm_qp.plots.panel import Panel
 from svm_qp.plots.style import DASHED, GREY, INK, colour, figure, key
-from svm_qp.plots.subjects import problem_of, subject_of
+from svm_qp.plots.subjects import problem_of, setting, subject_of
 from svm_qp.solution import Solution
 from svm_qp.solvers import solve
 
@@ -26,6 +27,8 @@ def hulls(thing: Any, ax: Any = None, *, feature_names: Any = None, legend: bool
     hard margin, which is solved here if need be.
     """
     problem, answer = problem_of(thing), thing
+    if not problem.linear and isinstance(thing, NotSeparableError):
+        return _proof_rows(thing, ax, feature_names, legend)
     if not problem.linear:
         raise DataError(
             "With this kernel the hulls lie in feature space, which cannot be drawn. Use "
@@ -82,6 +85,24 @@ def hulls(thing: Any, ax: Any = None, *, feature_names: Any = None, legend: bool
     if not view.basis[1].any():
         panel.ax.set_yticks([])
     panel.notes += [view.projection] * bool(view.projection)
+    return panel.finish(title, *view.labels, legend)
+
+
+def _proof_rows(error: NotSeparableError, ax: Any, feature_names: Any, legend: bool) -> Axes:
+    """Hulls in feature space cannot be drawn, but the rows that make them meet can."""
+    problem, weights = problem_of(error), np.asarray(error.weights)
+    subject = subject_of(problem, feature_names=feature_names)
+    view, panel = subject.view(None), Panel(ax)
+    at = place(panel, subject, view)
+    marks.class_keys(panel, subject.classes, signs=True)
+    marks.by_class(panel, at, subject.codes, subject.absent)
+    # An SVC gives a weight to every row of its data, and not only to this problem's.
+    rows = (weights if len(weights) == len(at) else weights[problem.rows]) > 0
+    ring = {"facecolors": "none", "edgecolors": INK, "linewidths": 2 * panel.scale, "gid": "proof"}
+    panel.ax.scatter(*at[rows].T, s=350 * panel.scale**2, zorder=6, **ring)
+    panel.keys.append((key("o", mfc="none", mew=2, ms=13), "row in the proof"))
+    panel.notes += [view.projection] * bool(view.projection)
+    title = f"{setting(problem)}\nThe hulls share a point in feature space"
     return panel.finish(title, *view.labels, legend)
 
 

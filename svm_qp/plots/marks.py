@@ -101,7 +101,7 @@ def roles(panel: Panel, at: Array, solution: Solution) -> None:
         ring = {"facecolors": "white", "edgecolors": INK, "zorder": 6, "gid": "free"}
         panel.ax.scatter(*at[free].T, s=3.2 * sizes, linewidths=np.sqrt(sizes.max()) / 7, **ring)
         dots(panel, at[free], codes[free], sizes, linewidths=0, zorder=6, alpha=1)
-        name = "α > 0" if problem.hard else "0 < α < C, free"
+        name = "support vector" if problem.hard else "0 < α < C, free"
         sample = key("o", mfc="white", ms=13, mew=1.4), key("o", GREY, ms=6)
         panel.keys.append((sample, f"{name} ({free.sum():,})"))
     if bound.any():

@@ -51,7 +51,8 @@ def regions(
         return view.evaluate(verdict, left + s * (right - left), bottom + t * (top - bottom))
 
     cost = (len(ensemble.support) + len(ensemble.solutions)) * (1 + len(view.origin) / 16)
-    winner, zone = np.divmod(_refined(verdict_at, 128 if cost < 2000 else 64, 3), 4)
+    side = 128 if cost < 2e3 else 64 if cost < 1e5 else 24
+    winner, zone = np.divmod(_refined(verdict_at, side, 3), 4)
     extent = (left, right, bottom, top)
     _paint(panel, winner, len(subject.classes), extent)
     if len(subject.classes) > len(COLOURS):
@@ -77,8 +78,8 @@ def regions(
             panel.keys.append((Patch(fc="white", ec=GREY, hatch=hatch), name))
 
     panel.notes += [view.note] * bool(view.note)
-    title = f"{setting(ensemble.solutions[0].problem)}\n{len(subject.classes)} classes, "
-    title += f"{SCHEMES[ensemble.task.scheme]}, {count(len(ensemble.solutions), 'classifier')}"
+    title = f"{setting(ensemble.solutions[0].problem)}\n"
+    title += f"{count(len(ensemble.solutions), 'classifier')}, {SCHEMES[ensemble.task.scheme]}"
     if not all(solution.certificate.optimal for solution in ensemble.solutions):
         title += "\n(stationary points, not proven optimal)"
     return panel.finish(title, *view.labels, legend)

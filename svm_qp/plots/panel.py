@@ -5,10 +5,11 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Sequence
 from typing import Any
+from unicodedata import east_asian_width
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.layout_engine import ConstrainedLayoutEngine, TightLayoutEngine
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.legend import Legend
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import AutoLocator, FixedLocator
@@ -16,6 +17,7 @@ from matplotlib.transforms import offset_copy
 
 from svm_qp.arrays import Array
 from svm_qp.errors import DataError
+from svm_qp.plots.room import Room, is_managed
 from svm_qp.plots.style import GREY, INK, cover_scripts
 
 SINGLE, DOUBLE = (8.0, 7.0), (13.0, 6.6)  # inches
@@ -34,12 +36,13 @@ class Panel:
         self.ax: Any = ax
         self.keys: list[tuple[Any, str]] = []
         self.notes: list[str] = []
-        self.fixed = False  # whether the caller has left room for the legend
         box = ax.get_position(original=True).transformed(ax.figure.transSubfigure)
         self.width, self.height = box.size * 72 / ax.figure.dpi  # in points, as fonts are
         size = min(self.width, 1.3 * self.height)
         self.font = float(np.clip(size / 26, 8, 14))
         self.scale = float(np.clip(size / 350, 0.45, 1.05))  # of lines and markers
+        self._drop = 1.5 * self.font if ax.name == "3d" else 2.5 * self.font + 10  # to the legend
+        self._beside = 0.0  # points that a colour bar takes
 
     def frame(self, points: Array, distances: bool = True, pad: float = 0.09) -> Array:
         """Set limits around the points, equally scaled if distances matter and units allow.
@@ -52,8 +55,9 @@ class Panel:
         span[constant] = (np.abs(middle).max() or 1.0) if constant.all() else span.max()
         span = np.maximum(span, 1e-12 * np.abs(middle)) * (1 + 2 * pad)
         if distances and span.max() <= MOST_UNEQUAL * span.min():
-            legend = (3 if _managed(self.ax) else 8 * (not self.fixed)) * self.font
-            shape = np.array([1, np.clip((self.height - legend) / self.width, 0.4, 1.1)])
+            lines = 0 if self.ax.get_subplotspec() is None else 3 if is_managed(self.ax) else 8
+            legend = lines * self.font  # the height that the legend will probably take
+            shape = np.array([1, np.clip((self.height - legend) / self.width, 0.55, 1.1)])
             span = shape * (span / shape).max()
             self.ax.set_aspect("equal", adjustable="box")
         low, high = middle - span / 2, middle + span / 2
@@ -80,8 +84,9 @@ class Panel:
                 axis.get_major_locator().set_params(integer=True)
 
     def colour_bar(self, image: Any, **look: Any) -> Any:
-        self._give_up(right=min(0.3, 4.5 * self.font / self.width))
+        self._beside = 4.5 * self.font
         bar = self.ax.figure.colorbar(image, cax=self.ax.inset_axes((1.03, 0, 0.04, 1)), **look)
+        bar.ax.locator_params(nbins=5, steps=[1, 2, 5, 10])
         bar.ax.tick_params(labelsize=0.85 * self.font)
         return bar
 
@@ -101,33 +106,27 @@ class Panel:
         ticks = [text for axis in named for text in axis.get_ticklabels()]
         for text in (ax.title, ax.xaxis.label, ax.yaxis.label, *ax.texts, *ticks):
             cover_scripts(text)
-        keys, cell = self.keys if legend else [], ax.get_subplotspec()
-        cell = cell and cell.get_topmost_subplotspec()
-        first, last = (cell.is_first_row(), cell.is_last_row()) if cell else (True, True)
-        if keys or self.notes:
-            for size in font * np.array([0.92, 0.8, 0.7, 0.6]):  # a long legend gets small letters
-                height = self._legend(keys, size).get_window_extent().height * 72 / ax.figure.dpi
-                if height <= max(0.26 * self.height, 6.5 * font) or size < 8:
-                    break
-            # Matplotlib leaves room for tick labels under the last row, but little between rows.
-            self._give_up(bottom=min(0.6, (height + font * (1.5 if last else 3.5)) / self.height))
-        lines = ax.get_title().count("\n") + 1
-        self._give_up(top=min(0.25, 1.35 * font * max(0, lines - 2 * first) / self.height))
+        keys, height = self.keys if legend else [], 0.0
+        for size in font * np.array([0.92, 0.8, 0.7, 0.6]) if keys or self.notes else ():
+            height = self._legend(keys, size).get_window_extent().height * 72 / ax.figure.dpi
+            if height <= max(0.26 * self.height, 6.5 * font) or size < 8:
+                break  # until then the legend is too tall, and gets smaller letters
+        if not is_managed(ax) and isinstance(ax.get_axes_locator(), Room | None):
+            above = font * (1.4 * (ax.get_title().count("\n") + 1) + 0.8)
+            ax.set_axes_locator(Room(ax, above, self._drop + height + 4, self._beside))
         return ax
 
     def _wrapped(self, text: str, size: float) -> str:
-        letters = max(16, int(self.width / (LETTER * size)))
+        letter = max(LETTER, _breadth(text) / max(len(text), 1))
+        letters = max(16, int(self.width / (letter * size)))
         return "\n".join(textwrap.fill(line, letters) for line in text.split("\n"))
 
     def _legend(self, keys: list[tuple[Any, str]], size: float) -> Legend:
         """As many columns as fit under the axes."""
         ax = self.ax
-        drop = 1.5 * self.font if ax.name == "3d" else 2.5 * self.font + 10
-        below = offset_copy(ax.transAxes, ax.figure, y=-drop, units="points")
+        below = offset_copy(ax.transAxes, ax.figure, y=-self._drop, units="points")
         labels = [self._wrapped(label, 1.1 * size) for _, label in keys]
-        widths = np.array(
-            [0.93 * LETTER * max(map(len, label.split("\n"))) + 3 for label in labels]
-        )
+        widths = np.array([max(map(_breadth, label.split("\n"))) + 3 for label in labels])
         columns = 1
         for tried in range(2, len(keys) + 1):
             if size * sum(part.max() for part in np.array_split(widths, tried)) < 1.16 * self.width:
@@ -148,19 +147,10 @@ class Panel:
             cover_scripts(text)
         return box
 
-    def _give_up(self, right: float = 0.0, bottom: float = 0.0, top: float = 0.0) -> None:
-        """Where no layout engine will make room, shrink the axes by these shares of their size."""
-        ax = self.ax
-        if not _managed(ax) and not self.fixed:
-            x, y, width, height = ax.get_position(original=True).bounds
-            left_over = (1 - right) * width, (1 - bottom - top) * height
-            ax.set_position([x, y + bottom * height, *left_over])
-            ax.set_in_layout(True)  # so that a later tight_layout still counts them
 
-
-def _managed(ax: Any) -> bool:
-    """Whether a layout engine will make room for titles and legends."""
-    return isinstance(ax.figure.get_layout_engine(), ConstrainedLayoutEngine | TightLayoutEngine)
+def _breadth(text: str) -> float:
+    """Roughly, in font sizes."""
+    return sum(1.0 if c in "WMmw" or east_asian_width(c) in "WF" else 0.52 for c in text)
 
 
 def new_figure(size: tuple[float, float]) -> Any:
@@ -178,7 +168,7 @@ def two_panels(ax: Any) -> tuple[Panel, Panel]:
         cell: Any = ax.get_subplotspec()
         if cell is None:
             raise DataError("This picture has two panels. Pass a subplot, or ax=(left, right).")
-        halves = cell.subgridspec(1, 2, wspace=None if _managed(ax) else 0.45)
+        halves = cell.subgridspec(1, 2, wspace=None if is_managed(ax) else 0.45)
         ax.set_subplotspec(halves[0])
         ax = ax, ax.figure.add_subplot(halves[1])
     if not isinstance(ax, Sequence | np.ndarray) or len(ax) != 2:
