@@ -86,7 +86,7 @@ class Panel:
     def colour_bar(self, image: Any, **look: Any) -> Any:
         self._beside = 4.5 * self.font
         bar = self.ax.figure.colorbar(image, cax=self.ax.inset_axes((1.03, 0, 0.04, 1)), **look)
-        bar.ax.locator_params(nbins=5, steps=[1, 2, 5, 10])
+        bar.ax.locator_params("y", nbins=5, steps=[1, 2, 5, 10])
         bar.ax.tick_params(labelsize=0.85 * self.font)
         return bar
 
