@@ -23,12 +23,12 @@ def _solve(model, solver):
         model.solve(solver=solver)
 
 
-def dual(problem, *, y=None, half=0.5, balance=True, cap=True, solver="CLARABEL"):
+def dual(problem, *, y=None, half=0.5, balance=True, floor=True, cap=True, solver="CLARABEL"):
     """α from the dual in plain CVXPY, noise and all."""
     y = problem.y if y is None else y
     Q = np.outer(y, y) * problem.kernel(problem.X, problem.X)
     alpha = cp.Variable(len(y))
-    constraints = [alpha >= 0] + [y @ alpha == 0] * balance
+    constraints = [alpha >= 0] * floor + [y @ alpha == 0] * balance
     if cap and not problem.hard:
         constraints.append(alpha <= problem.upper)
     objective = cp.Maximize(cp.sum(alpha) - half * cp.quad_form(alpha, cp.psd_wrap(Q)))

@@ -232,3 +232,15 @@ def test_no_hint_without_evidence(problem):
             assert mistakes(problem, w=best.w + rng.normal(size=len(best.w)), b=best.b) == []
     assert mistakes(problem, alpha=best.alpha * 3.3) == []
     assert "no hint" in str(sq.check(problem, best.alpha * 3.3))
+
+
+@on(SOFT)
+def test_lower_bound_forgotten(problem):
+    assert mistakes(problem, alpha=dual(problem, floor=False)) == ["bound 0 forgotten"]
+
+
+def test_a_loose_solver_is_not_accused_of_forgetting_a_bound():
+    problem = HARD["apart"]
+    alpha, noise = sq.solve(problem).alpha, np.random.default_rng(0).normal(size=40)
+    noise -= problem.y * (noise @ problem.y) / 40
+    assert mistakes(problem, alpha=alpha + 0.005 * alpha.max() * noise) == ["inexact"]

@@ -201,3 +201,15 @@ def test_errors():
         sq.trace(PROBLEMS["soft"].replace(C=math.inf))
     with pytest.raises(sq.ConvergenceError, match="max_steps="):
         sq.trace(PROBLEMS["soft"], rule=lambda state: (0, 39))
+
+
+def test_a_change_that_the_loop_does_not_announce_is_a_step_too(monkeypatch):
+    def sweep(it):
+        row = it.free(it.active)[:1]
+        it.move(row, np.nextafter(it.beta[row], 0))
+        return True
+
+    monkeypatch.setattr("svm_qp.solvers.convergence.sweep_crumbs", sweep)
+    trace = sq.trace(PROBLEMS["soft"], tol=1e-3)
+    assert trace[-1].kind == "rounding" and "1 multiplier put on a bound" in str(trace[-1])
+    assert np.array_equal(trace[-1].alpha, trace.solution.alpha)
