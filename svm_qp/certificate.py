@@ -17,8 +17,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from svm_qp.arrays import Array
-from svm_qp.compute.row_cache import RowCache
-from svm_qp.gram import Gram
 from svm_qp.problem import Problem
 from svm_qp.report import Reported, Table, number
 
@@ -178,30 +176,3 @@ def certify(
         primal, dual, violation, bounds, balance, stationarity, feasibility, slackness,
         tol, floor, stationary, problem.convex,
     )  # fmt: skip
-
-
-class Scores:
-    """Σⱼ βⱼKᵢⱼ for every row i, in float64 from the data.
-
-    It remembers its last answer, so a β that differs in a few rows costs only those rows.
-    """
-
-    def __init__(self, problem: Problem, cache: Gram | RowCache | None = None) -> None:
-        self._gram, self._times = problem.gram, (cache or problem.gram).times
-        self._beta = self._scores = np.zeros(len(problem.y))
-        self._travelled = 0.0
-
-    def __call__(self, beta: Array) -> Array:
-        changed, support = (beta != self._beta).nonzero()[0], beta.nonzero()[0]
-        if len(changed):
-            gram, step = self._gram, (beta - self._beta)[changed]
-            self._travelled += float(np.abs(step) @ gram.size[changed])
-            length = float(np.abs(beta) @ gram.size)
-            # Rounding errors grow with the way travelled, so after a detour start afresh.
-            if len(changed) < len(support) and self._travelled < 2 * length:
-                self._scores = self._scores + self._times(np.arange(gram.n), changed, step)
-            else:
-                self._scores = self._times(np.arange(gram.n), support, beta[support])
-                self._travelled = length
-            self._beta = beta.copy()
-        return self._scores

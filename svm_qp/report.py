@@ -25,7 +25,7 @@ def vector(values: Iterable[float], digits: int = 6, most: int = 8) -> str:
 
 
 def count(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'s' * (n != 1)}"
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"
 
 
 def as_text(value: Any) -> str:

@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from svm_qp.arrays import Array, Matrix, as_matrix, frozen, is_sparse
-from svm_qp.certificate import Certificate, Scores, b_limits, best_b, certify
+from svm_qp.certificate import Certificate, b_limits, best_b, certify
 from svm_qp.errors import DataError
 from svm_qp.kernels import Precomputed
 from svm_qp.problem import Problem
 from svm_qp.report import Reported, Table, count, number, vector
+from svm_qp.scores import Memory, Scores
 from svm_qp.uniqueness import alpha_is_unique
 
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ class Solution(Reported):
     method: str
     steps: int  # pair steps for SMO, CVXPY solves for the others
     raw_objective: float | None  # what CVXPY itself reported, before any polish
+    memory: Memory | None  # kernel sums that a warm start can reuse
 
     def __init__(
         self,
@@ -64,9 +66,10 @@ class Solution(Reported):
             raise DataError(f"alpha has shape {alpha.shape}. Give one for each of {gram.n} rows.")
         if gram.linear:
             w = frozen((alpha * problem.y) @ gram.X if w is None else np.array(w, dtype=float))
-            f = gram.X @ w
+            f, self.memory = gram.X @ w, None
         else:
-            w, f = None, (scores or Scores(problem))(alpha * problem.y)
+            scores = scores or Scores(gram)
+            w, f, self.memory = None, scores(alpha * problem.y), scores.memory
         if b is None:
             level = best_b(problem.y, alpha, problem.upper, f)
         else:

@@ -126,6 +126,8 @@ def certified(solution: Solution) -> Solution:
     certificate = solution.certificate
     if certificate.stationary:
         return solution
+    if solution.problem.hard and certificate.convex is False:
+        raise Unbounded(solution.support)
     largest = solution.problem.gram.size[solution.problem.kept].max() ** 2
     if certificate.floor > HIGHEST_FLOOR:
         if solution.problem.hard:

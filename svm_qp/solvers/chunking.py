@@ -13,21 +13,23 @@ from svm_qp.solvers.convergence import Search
 from svm_qp.solvers.cvxpy_driver import checked_solver, no_answer, raw_answers
 from svm_qp.solvers.iterate import Iterate
 from svm_qp.solvers.polish import correct, snap
-from svm_qp.solvers.working_set import Choose, with_violators, working_set
+from svm_qp.solvers.working_set import Choose, working_set
+
+LARGE = 200  # rows; a model's cost grows with their cube, so past this it pays to be choosy
 
 
 def vapnik(size: int | None) -> Choose:
-    """Chunking: keep every support vector, and add the `size` worst violators."""
+    """Chunking: keep every support vector, and add `size` violators."""
 
     def choose(it: Iterate, last: Array, stalls: int) -> Array:
         support = np.flatnonzero(it.beta)
-        if len(support) > MAX_DUAL_ROWS and not it.problem.linear:
+        if len(it.free(support)) > MAX_DUAL_ROWS // 2 and not it.problem.linear:
             raise DataError(
-                f"Chunking holds all support vectors in one model, and there are more than "
-                f"{MAX_DUAL_ROWS:,}. Use method='decomposition' or 'smo'."
+                f"Chunking holds all free support vectors in one model, and there are more than "
+                f"{MAX_DUAL_ROWS // 2:,}. Use method='decomposition' or 'smo'."
             )
-        more = size or max(min(len(it.active) // 10, 200), len(support), 4)
-        return with_violators(it, support, more << min(stalls, 4))
+        more = size or max(min(len(it.active) // 10, LARGE), len(it.free(support)), 4)
+        return _with_violators(it, support, more << min(stalls, 4))
 
     return choose
 
@@ -39,10 +41,33 @@ def osuna(size: int | None) -> Choose:
         # A small block crawls in mixed units, as a pair does. Only then does it grow.
         rows = (size or min(max(len(it.active) // 2, 4), 200)) << min(stalls, 4)
         keep = it.free(last)[: min(rows // 2, rows - 2)]
-        block = with_violators(it, keep, rows - len(keep))
+        block = _with_violators(it, keep, rows - len(keep))
         return _topped_up(it, block, rows)
 
     return choose
+
+
+def _with_violators(it: Iterate, keep: Array, more: int) -> Array:
+    """`keep`, and the worst `more` other rows: half that want to rise, half that want to fall."""
+    others, half = np.setdiff1d(it.active, keep), max(1, more // 2)
+    rising, falling = it.sides(others)
+    level, (low, high) = _level(it, keep), it.extremes()
+    chosen = [keep]
+    for miss, partners in ((level - rising, rising < high), (falling - level, falling > low)):
+        count = max(np.count_nonzero(miss > 0), min(1, np.count_nonzero(partners)))
+        worst = np.argsort(-miss, kind="stable")[:count]
+        if count > half >= LARGE // 2:
+            # Among many rows the very worst are near copies, and one of them would cure the
+            # rest. So take the worst of each stretch of the ranking.
+            worst = worst[np.arange(half) * count // half]
+        chosen.append(others[worst[:half]])
+    return np.unique(np.concatenate(chosen))
+
+
+def _level(it: Iterate, rows: Array) -> float:
+    """−b: the E that free rows share."""
+    free = it.free(rows)
+    return float(np.median(it.E[free])) if len(free) else sum(it.extremes()) / 2
 
 
 def _topped_up(it: Iterate, block: Array, size: int) -> Array:
@@ -52,7 +77,15 @@ def _topped_up(it: Iterate, block: Array, size: int) -> Array:
     return np.union1d(block, others[np.argsort(distance, kind="stable")[: size - len(block)]])
 
 
-def _solve_block(solver: str, it: Iterate, rows: Array, tol: float, stalls: int) -> None:
+def _solve_block(solver: str, pin: bool, it: Iterate, rows: Array, tol: float, stalls: int) -> None:
+    if pin and len(rows) > LARGE:
+        # A support vector well inside the margin will stay at C, so it enters as a constant.
+        # Should that prove wrong, it is a variable again in the next round.
+        slack = it.y[rows] * (_level(it, rows) - it.E[rows])
+        at_C = np.abs(it.beta[rows]) == it.problem.upper[rows]
+        firm = at_C & (slack > 0)
+        firm[np.argsort(np.where(firm, slack, np.inf))[: LARGE // 4]] = False
+        rows = rows[~firm]
     for raw in raw_answers(it, rows, "dual", solver):
         snap(it, rows, raw)
         correct(it, rows, tol)
@@ -64,5 +97,5 @@ def block_search(method: str, size: int | None, solver: str | None) -> Search:
     if size is not None and (not isinstance(size, int | np.integer) or size < 2):
         raise DataError(f"size must be a whole number of rows, 2 or more, not {size!r}.")
     choose = (vapnik if method == "chunking" else osuna)(size)
-    improve = partial(_solve_block, checked_solver(solver))
+    improve = partial(_solve_block, checked_solver(solver), method == "chunking")
     return lambda it, tol, attempt: working_set(it, choose, improve, tol)

@@ -80,7 +80,8 @@ def converge(it: Iterate, search: Search, tol: float) -> Iterator[Move]:
 
 def _settle(it: Iterate, tol: float) -> Iterator[Move]:
     """Pair steps only approach the optimum. Solving the KKT equations outright lands on it."""
-    rows = doubtful(it, SETTLED_ROWS + 1, blur=tol)
+    landed = it.violation() <= min(it.floor(), 1e-4 * tol)
+    rows = np.empty(0, int) if landed else doubtful(it, SETTLED_ROWS + 1, blur=tol)
     if 1 < len(rows) <= SETTLED_ROWS and it.problem.convex:
         it.move(rows, *exact_move(it, rows, 0.0))
         sweep_crumbs(it)

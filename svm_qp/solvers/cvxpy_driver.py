@@ -27,7 +27,13 @@ from svm_qp.solvers.iterate import Iterate, Unbounded
 TRIES = 14
 FAR_BOUND = 1e7  # a bound this many units away stands in for any that is farther
 ACCURATE: dict[str, dict[str, Any]] = {
-    "CLARABEL": {"tol_gap_abs": 1e-10, "tol_gap_rel": 1e-10, "tol_feas": 1e-10, "max_iter": 100},
+    "CLARABEL": {
+        "max_threads": 1,
+        "tol_gap_abs": 1e-10,
+        "tol_gap_rel": 1e-10,
+        "tol_feas": 1e-10,
+        "max_iter": 100,
+    },
     "OSQP": {"eps_abs": 1e-9, "eps_rel": 1e-9, "max_iter": 100_000},
     "SCS": {"eps_abs": 1e-9, "eps_rel": 1e-9, "max_iters": 100_000},
 }

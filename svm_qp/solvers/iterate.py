@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from svm_qp.arrays import Array
-from svm_qp.certificate import Scores
 from svm_qp.compute.row_cache import RowCache
 from svm_qp.problem import LARGEST, Problem
+from svm_qp.scores import Scores
 from svm_qp.solution import Solution
 from svm_qp.solvers import scans
 
@@ -34,26 +34,27 @@ class Iterate:
     units that sum cancels to a few digits, while the steps of w keep theirs.
     """
 
-    def __init__(
-        self, problem: Problem, alpha: Array | None = None, w: Array | None = None
-    ) -> None:
+    def __init__(self, problem: Problem) -> None:
         self.problem, self.gram, self.y = problem, problem.gram, problem.y
         self.hi = np.where(self.y > 0, problem.upper, 0.0)
         self.lo = np.where(self.y > 0, 0.0, -problem.upper)
         self.active = problem.kept
         self.single = False  # whether float32 kernel values will do for now
+        self.warm = False  # whether it began near the optimum
         self.steps = 0
         self.gain = 0.0  # how far the moves so far have raised the dual
         self.kernel = RowCache(self.gram) if self.gram.costly else self.gram
-        self.scores = Scores(problem, self.kernel)
+        self.scores = Scores(self.gram, self.kernel)
         self._extremes: tuple[float, float] | None = None
         self.beta, self.E = np.zeros(len(self.y)), -self.y
         self.w = np.zeros(self.gram.d) if problem.linear else None
-        if alpha is not None:
-            self.beta = alpha * self.y
-            if self.w is not None:
-                self.w = self.beta @ self.gram.X if w is None else w.copy()
-            self.refresh()
+
+    def restart(self, alpha: Array) -> None:
+        """Jump to a feasible α that should be near the optimum."""
+        self.beta, self.warm = alpha * self.y, True
+        if self.w is not None:
+            self.w = self.beta @ self.gram.X
+        self.refresh()
 
     @property
     def alpha(self) -> Array:

@@ -21,9 +21,8 @@ def exact_move(it: Iterate, rows: Array, tol: float) -> tuple[Array, Array | Non
     budget = max(100, min(50 * len(rows) + 200, int(3e9 / G.size)))
     run = minimise.interpreted if len(rows) <= TINY and G.size <= TINY**2 else minimise
     delta, change = run(G, it.E[rows], lo - beta, hi - beta, tol, budget)
-    new = np.select(
-        [delta == lo - beta, delta == hi - beta], [lo, hi], np.clip(beta + delta, lo, hi)
-    )
+    new = np.minimum(np.maximum(beta + delta, lo), hi)
+    new = np.where(delta == lo - beta, lo, np.where(delta == hi - beta, hi, new))
     if columns is None:
         return new, None
     dw = np.zeros(it.gram.d)
@@ -36,8 +35,10 @@ def doubtful(it: Iterate, most: int, blur: float = 0.0) -> Array:
     rising, falling = it.sides(it.active)
     miss = np.maximum(falling.max() - rising, falling - rising.min())
     miss[np.isfinite(rising) & np.isfinite(falling)] = np.inf
-    order = np.argsort(-miss, kind="stable")[:most]
-    return np.sort(it.active[order[miss[order] >= -blur]])
+    chosen = (miss >= -blur).nonzero()[0]
+    if len(chosen) > most:
+        chosen = np.sort(chosen[np.argpartition(-miss[chosen], most)[:most]])
+    return it.active[chosen]
 
 
 def sweep_crumbs(it: Iterate) -> bool:

@@ -9,19 +9,22 @@ import numpy as np
 from svm_qp.arrays import Array
 from svm_qp.solvers import scans
 from svm_qp.solvers.compiled_loop import pair_loop
-from svm_qp.solvers.events import Move
+from svm_qp.solvers.events import ExactMove, Move
 from svm_qp.solvers.iterate import Iterate
-from svm_qp.solvers.refinement import exact_move
+from svm_qp.solvers.refinement import doubtful, exact_move
 from svm_qp.solvers.working_set import working_set
 
 SMALLEST_BLOCK, BLOCK, LARGEST_BLOCK = 256, 768, 3072
 SHARE = 0.1  # a block is solved until its violation is this share of what it was
+FEW_FREE = 40
 SINGLE_EPS = float(np.finfo(np.float32).eps)
 
 
 def search(it: Iterate, tol: float, attempt: int) -> Iterator[Move]:
+    if it.warm and attempt == 0:
+        yield from _pivot(it, tol)
     # float32 steers the first attempt. `converge` then checks it in float64.
-    if attempt == 0 and len(it.active) > 1.25 * SMALLEST_BLOCK and it.gram.single_ok:
+    elif attempt == 0 and len(it.active) > 1.25 * SMALLEST_BLOCK and it.gram.single_ok:
         noise = SINGLE_EPS * float(it.problem.upper.max()) * it.gram.typical
         if noise < 1e-3:
             it.single, tol = True, max(0.9 * tol, 30 * noise)
@@ -29,6 +32,17 @@ def search(it: Iterate, tol: float, attempt: int) -> Iterator[Move]:
         yield move
         if (round_ % 4 == 3 or attempt) and len(it.active) > SMALLEST_BLOCK:
             _shrink(it)
+
+
+def _pivot(it: Iterate, tol: float) -> Iterator[Move]:
+    """Near the optimum few rows change sides, and while few are free, exact moves are quickest."""
+    for _ in range(4):
+        free = len(it.free(it.active))
+        if it.violation() <= tol or free > FEW_FREE:
+            return
+        rows = doubtful(it, free + 48 + len(it.active) // 32, blur=np.inf)
+        it.move(rows, *exact_move(it, rows, 0.0))
+        yield ExactMove(rows, "the start is near the optimum")
 
 
 def _choose(it: Iterate, last: Array, stalls: int) -> Array:

@@ -10,6 +10,7 @@ import numpy as np
 from svm_qp.arrays import EPS, Array
 from svm_qp.certificate import best_b
 from svm_qp.solvers.compiled_loop import pair_loop
+from svm_qp.solvers.warm_start import carried_over
 
 
 def sweep_C(
@@ -20,11 +21,11 @@ def sweep_C(
     if not 4 * EPS * n * largest * Cs[-1] * weights.max() < tol:
         return None
     betas, bs, beta = np.empty((len(Cs), n)), np.empty(len(Cs)), np.zeros(n)
-    E, old = -y, np.zeros(n)
+    E, alpha, old = -y, beta, beta
     for k, C in enumerate(Cs):
         upper = C * weights
-        if k and (at_bound := np.abs(beta) == old).any():  # as in warm_start
-            beta = np.where(at_bound, y * upper, beta * (C / Cs[k - 1]))
+        if k:
+            beta = y * carried_over(alpha, old, upper, y)[0]
             E = K @ beta - y
         aim = tol * min(1.0, n * largest * C)
         if not pair_loop(K, E, beta, y, upper, aim, 0.0, 200 * n + 5000)[1]:
@@ -34,5 +35,5 @@ def sweep_C(
         alpha = np.abs(beta)
         hair = 1e3 * EPS * alpha.max()
         alpha = np.where(alpha >= upper - hair, upper, alpha * (alpha > hair))
-        betas[k], bs[k], E, old = beta, best_b(y, alpha, upper, scores), scores - y, upper
+        betas[k], bs[k], old = beta, best_b(y, alpha, upper, scores), upper
     return betas, bs

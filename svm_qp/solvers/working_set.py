@@ -32,18 +32,3 @@ def working_set(it: Iterate, choose: Choose, improve: Improve, tol: float) -> It
         block = choose(it, block, watch.stalls)
         improve(it, block, tol, watch.stalls)
         yield BlockMove(block)
-
-
-def with_violators(it: Iterate, keep: Array, more: int) -> Array:
-    """`keep`, and up to `more` other rows: half with the lowest E that can rise, half with the
-    highest that can fall. The worst pair of all is always there, so a round always gains."""
-    rising, falling = it.sides(it.active)
-    low, high = rising.min(), falling.max()
-    chosen = np.zeros(len(it.y), dtype=bool)
-    chosen[keep] = True
-    for key, limit in ((rising, high), (-falling, -low)):
-        candidates = np.flatnonzero((key < limit) & ~chosen[it.active])
-        if len(candidates) > (half := max(1, more // 2)):
-            candidates = candidates[np.argpartition(key[candidates], half)[:half]]
-        chosen[it.active[candidates]] = True
-    return np.flatnonzero(chosen)

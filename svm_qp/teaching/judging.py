@@ -14,9 +14,10 @@ from typing import NamedTuple
 import numpy as np
 
 from svm_qp.arrays import Array
-from svm_qp.certificate import Scores, b_limits, best_b
+from svm_qp.certificate import b_limits, best_b
 from svm_qp.problem import Problem
 from svm_qp.report import count, number, vector
+from svm_qp.scores import Scores
 from svm_qp.solution import Solution
 from svm_qp.solvers import solve
 from svm_qp.teaching.answers import Answer
@@ -51,7 +52,7 @@ class Judge:
     ) -> None:
         self.problem, self.tol, self.thorough = problem, tol, thorough
         self.y, self.C, self.gram = problem.y, problem.upper, problem.gram
-        self._scores = Scores(problem)
+        self._scores = Scores(problem.gram)
         if optimum is not None:
             self.optimum = optimum
 

@@ -14,10 +14,11 @@ from typing import NamedTuple
 import numpy as np
 
 from svm_qp.arrays import Array, dense
-from svm_qp.certificate import Scores, b_limits
+from svm_qp.certificate import b_limits
 from svm_qp.kernels import BUILT_IN, RBF, Linear, Polynomial, Sigmoid
 from svm_qp.problem import Problem
 from svm_qp.report import number
+from svm_qp.scores import Scores
 from svm_qp.teaching.answers import Answer
 from svm_qp.teaching.judging import Judge
 
@@ -163,7 +164,7 @@ def _fitted_gamma(judge: Judge, gamma: float, alpha: Array) -> float:
     tidy = judge.tidied(alpha)
 
     def violation(decades: float) -> float:
-        scores = Scores(problem.replace(kernel=RBF(gamma * 10**decades)))(alpha * y)
+        scores = Scores(problem.replace(kernel=RBF(gamma * 10**decades)).gram)(alpha * y)
         low, high = b_limits(y, tidy, judge.C, scores)
         return max(low - high, -1.0) / min(1.0, float(np.ptp(scores)) + 1e-12)
 
