@@ -12,7 +12,7 @@ from svm_qp.errors import DataError, NotSeparableError, SVMError
 from svm_qp.interactive.sources import AXES, Source
 from svm_qp.interactive.state import OWN, State
 from svm_qp.interactive.stepping import traced_method
-from svm_qp.report import as_cell
+from svm_qp.report import as_cell, as_text
 
 
 def as_csv(source: Source, state: State) -> str:
@@ -48,11 +48,11 @@ def as_script(source: Source, state: State, step: int | None, error: SVMError | 
         *_data(source, state),
         f"\nproblem = sq.Problem(X, y, {settings})",
         *_solving(state.method, step, error),
-        *(f"ax.set_{a}label({name!r}, parse_math=False)" for a, name in zip("xy", axes, strict=True)
-          if tuple(axes) != AXES),
-        "plt.show()\n",
-    ]  # fmt: skip
-    return "\n".join(lines)
+    ]
+    if tuple(axes) != AXES:
+        for axis, name in zip("xy", axes, strict=True):
+            lines.append(f"ax.set_{axis}label({as_text(name)!r}, parse_math=False)")
+    return "\n".join([*lines, "plt.show()\n"])
 
 
 def _data(source: Source, state: State) -> list[str]:
@@ -93,7 +93,7 @@ def _solving(method: str, step: int | None, error: SVMError | None) -> list[str]
         return [f"{name} = {call}", f"print({name})", f"ax = sq.plot({drawn})"]
     hulls = isinstance(error, NotSeparableError) and error.witness is not None
     return [
-        f"try:\n    {call}",
+        f"try:\n    print({call})",
         f"except sq.{type(error).__name__} as error:\n    print(error)",
         f"ax = sq.plots.{'hulls' if hulls else 'points'}(problem)",
     ]

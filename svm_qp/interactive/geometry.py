@@ -36,7 +36,7 @@ def street(solution: Solution, view: Array) -> Json:
         f = np.full(grid.shape[:2], round(solution.level, 9) * (1 + 1e-9))
     else:
         f = solution.scores(view[0] + grid.reshape(-1, 2) * (view[1] - view[0])) + solution.level
-        f = np.clip(np.nan_to_num(f), -1e30, 1e30).reshape(grid.shape[:2])
+        f = np.clip(np.nan_to_num(f), -1e150, 1e150).reshape(grid.shape[:2])
     sides, margins = [], []
     for y in (-1, 1):
         contours = contour_generator(ticks, ticks, y * f, fill_type="ChunkCombinedOffset")

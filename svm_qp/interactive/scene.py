@@ -12,7 +12,7 @@ from svm_qp.errors import NotConvexError, NotSeparableError, SVMError
 from svm_qp.interactive import geometry
 from svm_qp.interactive.state import Json
 from svm_qp.problem import Problem
-from svm_qp.report import count, number
+from svm_qp.report import number
 from svm_qp.solution import MISCLASSIFIED, Solution
 
 AT_ZERO, FREE, AT_BOUND, LEFT_OUT = range(4)  # a row's KKT case, as the page numbers them
@@ -116,8 +116,7 @@ def _verdict(solution: Solution) -> Json:
     if solution.certificate.convex is False:
         text = f"{_curvature(solution.problem)} The KKT conditions hold, yet a better α may exist."
         return notice("warning", "Not convex: a stationary point only", text)
-    unit = "pair step" if solution.method in ("smo", "platt") else "CVXPY solve"
-    text = f"The KKT conditions hold, after {count(solution.steps, unit)}."
+    text = "The KKT conditions hold, and the problem is convex."
     if solution.margin == math.inf:
         text += " Here w = 0: the best classifier ignores x, so there is no boundary."
     elif not solution.alpha_unique:

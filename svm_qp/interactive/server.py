@@ -9,8 +9,8 @@ import signal
 import socket
 import threading
 import webbrowser
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from svm_qp.errors import DataError, SVMError
@@ -44,23 +44,31 @@ def serve(
 ) -> None:
     """Show X and y, or else a preset, until Ctrl-C. Port 0 means any free port."""
     require_extra("aiohttp")
-    from aiohttp import web
-
     source = from_preset(preset or FIRST) if X is None else from_data(X, y, feature_names)
     # Loopback is open to every account on this computer, and the user's data is not theirs.
     key = "" if X is None else secrets.token_urlsafe(12)
     with _listening(port or 0) as listener, suppress(KeyboardInterrupt):
         port = listener.getsockname()[1]
         address = f"http://{LOOPBACK}:{port}/" + f"?key={key}" * bool(key)
-        app = application(Session(source), port, key)
+        asyncio.run(_run(_application(Session(source), port, key), listener, address, open_browser))
+
+
+async def _run(app: web.Application, listener: socket.socket, address: str, show: bool) -> None:
+    from aiohttp import web
+
+    runner = web.AppRunner(app, shutdown_timeout=0.1)
+    await runner.setup()
+    try:
+        await web.SockSite(runner, listener).start()
         print(f"The playground is at {address}\nPress Ctrl-C to end it.", flush=True)
-        if open_browser:  # a terminal browser would block, and then wait for this very server
+        if show:  # a terminal browser would block, and then wait for this very server
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-        # Solves run on this thread and Python keeps its own Ctrl-C, so it interrupts them too.
-        web.run_app(app, sock=listener, print=None, handle_signals=False, shutdown_timeout=0.1)
+        await asyncio.Event().wait()  # until asyncio cancels it, on Ctrl-C
+    finally:
+        await runner.cleanup()
 
 
-def application(session: Session, port: int, key: str = "") -> web.Application:
+def _application(session: Session, port: int, key: str) -> web.Application:
     """GET gives the page's own files. POST /ask answers one JSON request with one JSON reply."""
     from aiohttp import web
 
@@ -97,16 +105,36 @@ def application(session: Session, port: int, key: str = "") -> web.Application:
             return refusal(413, f"A request may hold at most {LARGEST_REQUEST // 1024} KiB.")
         except (ValueError, LookupError, RecursionError):
             return refusal(400, "The request is not JSON.")
-        try:
+        reply = {"refused": "The playground was ended with Ctrl-C."}
+        with _cut_short_by_ctrl_c():
             reply = session.answer(message)
-        except KeyboardInterrupt:  # end this request first, or asyncio prints its traceback
-            asyncio.get_running_loop().call_soon(signal.raise_signal, signal.SIGINT)
-            return refusal(503, "The playground was ended with Ctrl-C.")
         return web.json_response(reply, status=400 if "refused" in reply else 200)
 
     app = web.Application(middlewares=[guard], client_max_size=LARGEST_REQUEST)
     app.add_routes([web.post("/ask", ask), web.get("/{name:[^/]*}", page)])
     return app
+
+
+@contextmanager
+def _cut_short_by_ctrl_c() -> Iterator[None]:
+    """asyncio would act on Ctrl-C only after the solve, which runs on its thread."""
+    cancel, pressed = signal.getsignal(signal.SIGINT), []
+    if threading.current_thread() is not threading.main_thread() or not callable(cancel):
+        yield
+        return
+
+    def interrupt(number: int, frame: Any) -> None:
+        pressed.append(cancel(number, frame))
+        raise KeyboardInterrupt
+
+    try:
+        signal.signal(signal.SIGINT, interrupt)
+        yield
+    except BaseException:  # compiled code may pass the interrupt on as another error
+        if not pressed:
+            raise
+    finally:
+        signal.signal(signal.SIGINT, cancel)
 
 
 def _listening(port: int) -> socket.socket:

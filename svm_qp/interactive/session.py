@@ -25,6 +25,7 @@ from svm_qp.teaching.tracing import Trace, trace
 SOLVE_SECONDS, CROSS_CHECK_SECONDS = 10.0, 60.0
 MOST_STEPS = 5000
 KINDS = ("open", "prepare", "scene", "standardise", "cross-check", "csv", "script")
+PREPARED = {"smo": warm_up.smo, "cvxpy": warm_up.cvxpy}
 T = TypeVar("T")
 
 
@@ -64,7 +65,7 @@ class Session:
                 return self._opening(self.state)
             return self._opening(self._source(choice(request, "source", self._titles)).start)
         if kind == "prepare":
-            (warm_up.cvxpy if entry(request, "cvxpy", bool) else warm_up.smo)()
+            PREPARED[choice(request, "part", PREPARED)]()
             return {}
 
         state = State.from_json(request.get("state"), self._titles)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Collection
 from dataclasses import asdict, dataclass
 from typing import Any, TypeAlias
@@ -106,7 +105,7 @@ def checked_view(view: list[Any]) -> Array:
 
 
 def _number(value: Any, name: str) -> float:
-    if type(value) not in (int, float) or not abs(value) < 1e300 or math.isnan(value):
+    if type(value) not in (int, float) or not abs(value) < 1e300:
         raise DataError(f"{name} must be a finite number.")
     return float(value)
 

@@ -7,6 +7,7 @@ import math
 import numpy as np
 
 from svm_qp.arrays import Array
+from svm_qp.certificate import Certificate
 from svm_qp.interactive.scene import notice, picture, shown, shown_gap
 from svm_qp.interactive.state import Json
 from svm_qp.solution import Solution
@@ -27,7 +28,8 @@ def stepped(trace: Trace, at: int, view: Array) -> Json:
     """`at` counts the steps taken, so 0 is the start."""
     problem, at = trace.problem, min(max(at, 0), len(trace))
     step = trace[at - 1] if at else None
-    solution = step.solution if step else Solution(problem, np.zeros(len(problem.y)), 0.0)
+    start = Solution(problem, np.zeros(len(problem.y)), 0.0)
+    solution = step.solution if step else start
     state = step or solution.certificate
     pair = step if isinstance(step, PairStep) else None
     return (
@@ -47,7 +49,7 @@ def stepped(trace: Trace, at: int, view: Array) -> Json:
                 "box": _box(pair) if pair else None,
                 "work": worked(pair) if pair else [],
                 "prose": "" if pair else _prose(step),
-                "curves": _curves(trace),
+                "curves": _curves(trace, start.certificate),
             },
         }
     )
@@ -98,16 +100,16 @@ def _box(step: PairStep) -> Json:
     }
 
 
-def _curves(trace: Trace) -> Json:
+def _curves(trace: Trace, start: Certificate) -> Json:
     """log₁₀ of the gap and of the KKT violation along the run. None stands for no finite gap."""
     picked = np.linspace(0, len(trace) - 1, min(len(trace), CURVE_POINTS)).round().astype(int)
-    steps = [trace.steps[k] for k in picked]
+    steps: list[Certificate | Step] = [start, *(trace.steps[k] for k in picked)]
 
     def log(value: float) -> float | None:
         return round(math.log10(max(value, SMALLEST)), 2) if value < math.inf else None
 
     return {
-        "steps": [step.number for step in steps],
+        "steps": [0, *(picked + 1).tolist()],
         "gap": [None if trace.problem.convex is False else log(step.gap) for step in steps],
         "violation": [log(step.kkt_violation) for step in steps],
     }

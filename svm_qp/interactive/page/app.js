@@ -41,7 +41,11 @@ class App {
   }
 
   async start() {
-    const reply = await this.link.ask({ kind: "open" }, "Waiting for Python. Is a cell still running?", 1500);
+    const reply = await this.link.ask(
+      { kind: "open" },
+      "Waiting for Python. Is a cell still running?",
+      1500,
+    );
     if (!reply.refused) return this.store.open(reply);
     this.scene = refusal(reply.refused);
     showReadout(this);
@@ -87,14 +91,25 @@ class App {
   }
 
   async #fetchScene() {
-    await this.link.prepare(!["smo", "platt"].includes(this.store.state.method));
+    await this.link.prepare("smo");
+    if (!["smo", "platt"].includes(this.store.state.method)) await this.link.prepare("cvxpy");
     const [{ state, about }, { view }, number] = [this.store.now, this.frame, this.#wanted];
     if (number === this.scene?.number) return;
     const request = { kind: "scene", state: forPython(state), view, step: this.step };
-    const reply = await this.link.ask(request, this.step === null ? "Solving…" : "Recording the steps…");
+    const reply = await this.link.ask(
+      request,
+      this.step === null ? "Solving…" : "Recording the steps…",
+    );
     const ids = state.points.map(({ id }) => id);
     const rowOf = new Map(ids.map((id, row) => [id, row]));
-    this.scene = { ...(reply.refused ? refusal(reply.refused) : reply), number, about, view, ids, rowOf };
+    this.scene = {
+      ...(reply.refused ? refusal(reply.refused) : reply),
+      number,
+      about,
+      view,
+      ids,
+      rowOf,
+    };
     this.redraw();
   }
 
@@ -112,10 +127,18 @@ class App {
   #paint() {
     const { pen, scene, store } = this;
     const [width, height] = this.size.map((side) => Math.round(side * devicePixelRatio));
-    if (pen.canvas.width !== width || pen.canvas.height !== height) Object.assign(pen.canvas, { width, height });
+    if (pen.canvas.width !== width || pen.canvas.height !== height)
+      Object.assign(pen.canvas, { width, height });
     pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     // A scene that is a moment behind a drag is worth drawing. One for other data is not.
-    draw(pen, this.look, this.frame, store.now, scene?.about === store.now.about ? scene : null, this.pointing);
+    draw(
+      pen,
+      this.look,
+      this.frame,
+      store.now,
+      scene?.about === store.now.about ? scene : null,
+      this.pointing,
+    );
     const settled = scene?.number === this.#wanted;
     if (scene !== this.#listed) {
       this.#listed = scene;
@@ -129,12 +152,20 @@ class App {
 
 /** Show the playground in `parent`. `read` gives one of our files. Returns what removes it. */
 export async function mount(parent, read, send) {
-  const [layout, ...styles] = await Promise.all(["layout.html", "theme.css", "layout.css"].map(read));
+  const [layout, ...styles] = await Promise.all(
+    ["layout.html", "theme.css", "layout.css"].map(read),
+  );
   // The shadow root keeps a notebook's styles out, and the attributes keep its shortcuts out.
-  const host = html("div", { class: "svm-playground", "data-lm-suppress-shortcuts": "", "data-jp-suppress-context-menu": "" });
+  const host = html("div", {
+    class: "svm-playground",
+    "data-lm-suppress-shortcuts": "",
+    "data-jp-suppress-context-menu": "",
+  });
   const root = host.attachShadow({ mode: "open" });
   root.innerHTML = layout;
-  root.adoptedStyleSheets = await Promise.all(styles.map((text) => new CSSStyleSheet().replace(text)));
+  root.adoptedStyleSheets = await Promise.all(
+    styles.map((text) => new CSSStyleSheet().replace(text)),
+  );
   parent.append(host);
   const app = (host.playground = new App(root, send));
 
@@ -144,7 +175,10 @@ export async function mount(parent, read, send) {
     app.$("app").classList.toggle("dark", jpThemeLight ? jpThemeLight === "false" : system.matches);
     app.measure();
   }
-  const [themes, sizes] = [new MutationObserver(followTheme), new ResizeObserver(() => app.measure())];
+  const [themes, sizes] = [
+    new MutationObserver(followTheme),
+    new ResizeObserver(() => app.measure()),
+  ];
   themes.observe(document.body, { attributeFilter: ["data-jp-theme-light"] });
   sizes.observe(app.$("stage"));
   system.onchange = followTheme;

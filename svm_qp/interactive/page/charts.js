@@ -3,7 +3,8 @@ import { svg } from "./dom.js";
 
 const line = (kind, [x1, y1], [x2, y2]) => svg("line", { class: kind, x1, y1, x2, y2 });
 const disc = (kind, [cx, cy]) => svg("circle", { class: kind, cx, cy, r: 4 });
-const label = (text, [x, y], anchor = "start") => svg("text", { x, y: y + 4, "text-anchor": anchor }, text);
+const label = (text, [x, y], anchor = "start") =>
+  svg("text", { x, y: y + 4, "text-anchor": anchor }, text);
 const cross = ([x, y]) => svg("path", { class: "peak", d: `M${x - 4} ${y - 4}l8 8m0 -8l-8 8` });
 
 /** The box [0, C]², the line Σαy = 0 through it, and the move along that line. */
@@ -15,21 +16,34 @@ export function drawBox(chart, box) {
   const [C1, C2] = box?.bounds ?? [1, 1];
   const [right, top] = [C1 ?? 1.15, C2 ?? 1.15];
   const parts = [
-    svg("rect", { class: "frame", x: left, y: at([0, top])[1], width: side * right, height: side * top }),
+    svg("rect", {
+      class: "frame",
+      x: left,
+      y: at([0, top])[1],
+      width: side * right,
+      height: side * top,
+    }),
     line("edge", at([0, 0]), at([right, 0])),
     line("edge", at([0, 0]), at([0, top])),
     C1 ? line("edge", at([C1, 0]), at([C1, top])) : "",
     C2 ? line("edge", at([0, C2]), at([right, C2])) : "",
-    label("0", shifted([0, 0], -9, 11), "end"),
+    label("0", shifted([0, 0], 0, 19), "middle"),
     label("α₁", shifted([0.5, 0], 0, 19), "middle"),
     label("α₂", shifted([0, 0.5], -16, 0), "end"),
   ];
-  if (!box) return chart.replaceChildren(...parts, label("no pair in this step", at([0.5, 0.5]), "middle"));
+  if (!box)
+    return chart.replaceChildren(...parts, label("no pair in this step", at([0.5, 0.5]), "middle"));
 
   const { L, H, old, unclipped } = box;
   const peakShown = unclipped && within(unclipped, 0.18);
   const lean = Math.sign(box.line[1][0] - box.line[0][0]); // L and H stand clear of the line
-  const ends = L[1] === H[1] ? [["L = H", L]] : [["L", L], ["H", H]];
+  const ends =
+    L[1] === H[1]
+      ? [["L = H", L]]
+      : [
+          ["L", L],
+          ["H", H],
+        ];
   const [x, y, size] = [left - 0.2 * side, bottom - 1.2 * side, 1.4 * side];
   const clipped = svg(
     "svg",
@@ -37,6 +51,7 @@ export function drawBox(chart, box) {
     line("rail", ...box.line.map(at)),
     line("allowed", at(L), at(H)),
     line("move", at(old), at(box.new)),
+    unclipped ? line("cut", at(box.new), at(unclipped)) : "",
   );
   const key = (k, mark, text) => [mark([196, 40 + 20 * k]), label(text, [205, 40 + 20 * k])];
   chart.replaceChildren(
@@ -44,14 +59,22 @@ export function drawBox(chart, box) {
     label(C1 ? "C" : box.size, shifted([C1 ?? 1, 0], 0, 19), "middle"),
     label(C2 ? "C" : box.size, shifted([0, C2 ?? 1], C2 ? -16 : -3, 0), "end"),
     clipped,
-    ...ends.filter(([, end]) => within(end, 0.15)).map(([text, end]) => label(text, shifted(end, -9 * lean, -9), "middle")),
+    ...ends
+      .filter(([, end]) => within(end, 0.15))
+      .map(([text, end]) => label(text, shifted(end, -9 * lean, -9), "middle")),
     peakShown ? cross(at(unclipped)) : "",
     disc("before", at(old)),
     disc("after", at(box.new)),
     ...key(0, (where) => disc("before", where), "before"),
     ...key(1, (where) => disc("after", where), "after"),
-    ...(peakShown ? key(2, cross, "unclipped") : []),
-    unclipped ? label(`clipped at ${unclipped[1] < L[1] ? "L" : "H"}`, [192, 100]) : "",
+    ...(unclipped
+      ? key(
+          2,
+          ([u, v]) => line("cut", [u - 5, v], [u + 5, v]),
+          `cut at ${unclipped[1] < L[1] ? "L" : "H"}`,
+        )
+      : []),
+    ...(peakShown ? key(3, cross, "unclipped") : []),
   );
 }
 
@@ -63,16 +86,27 @@ export function drawGap(chart, { curves, at, total }) {
   const low = Math.min(Math.floor(Math.min(...logs)), high - 2);
   const x = (step) => left + ((right - left) * step) / Math.max(total, 1);
   const y = (log) => top + ((bottom - top) * (high - log)) / (high - low);
-  const parts = [svg("rect", { class: "frame", x: left, y: top, width: right - left, height: bottom - top })];
+  const parts = [
+    svg("rect", { class: "frame", x: left, y: top, width: right - left, height: bottom - top }),
+  ];
   for (let power = high; power >= low; power -= Math.ceil((high - low) / 4)) {
     parts.push(line("grid", [left, y(power)], [right, y(power)]));
     parts.push(label(power ? `1e${power}`.replace("-", "−") : "1", [left - 4, y(power)], "end"));
   }
-  for (const [name, text, from] of [["violation", "KKT violation", 112], ["gap", "gap", 50]]) {
+  for (const [name, text, from] of [
+    ["violation", "KKT violation", 112],
+    ["gap", "gap", 50],
+  ]) {
     const values = curves[name];
-    const pen = (k) => `${k && values[k - 1] !== null ? "L" : "M"}${x(curves.steps[k])} ${y(values[k])}h0`;
+    const pen = (k) =>
+      `${k && values[k - 1] !== null ? "L" : "M"}${x(curves.steps[k])} ${y(values[k])}h0`;
     const d = values.map((value, k) => (value === null ? "" : pen(k))).join("");
-    if (d) parts.push(svg("path", { class: name, d }), line(name, [from, 8], [from + 14, 8]), label(text, [from + 19, 8]));
+    if (d)
+      parts.push(
+        svg("path", { class: name, d }),
+        line(name, [from, 8], [from + 14, 8]),
+        label(text, [from + 19, 8]),
+      );
   }
   chart.replaceChildren(
     ...parts,

@@ -18,7 +18,8 @@ function slider(store, { name, caption = name, log = false, step, range, allowed
   const box = html("input", { type: "text", id: name, inputmode: "decimal", autocomplete: "off" });
   const element = html("div", { class: "slider" }, html("label", { for: name }, caption), bar, box);
   let last;
-  bar.oninput = () => write(log ? Number((10 ** bar.value).toPrecision(2)) : Number(bar.value), bar);
+  bar.oninput = () =>
+    write(log ? Number((10 ** bar.value).toPrecision(2)) : Number(bar.value), bar);
   bar.onchange = () => store.endGesture();
   box.onchange = () => {
     const value = box.value.trim() ? Number(box.value.replace("−", "-")) : NaN;
@@ -55,11 +56,17 @@ export function connectControls(app) {
       read: () => store.state.parameters[store.state.kernel]?.[name] ?? null,
       write(value, gesture) {
         const { kernel, parameters } = store.state;
-        store.set({ parameters: { ...parameters, [kernel]: { ...parameters[kernel], [name]: value } } }, gesture);
+        store.set(
+          { parameters: { ...parameters, [kernel]: { ...parameters[kernel], [name]: value } } },
+          gesture,
+        );
       },
       ...options,
     });
-  const whole = { test: (value) => Number.isInteger(value) && value >= 1 && value <= 10, words: "a whole number from 1 to 10" };
+  const whole = {
+    test: (value) => Number.isInteger(value) && value >= 1 && value <= 10,
+    words: "a whole number from 1 to 10",
+  };
   const sliders = [
     slider(store, {
       name: "C",
@@ -71,8 +78,18 @@ export function connectControls(app) {
       write: (C, gesture) => store.set({ C }, gesture),
     }),
     parameter("degree", { step: 1, range: () => [1, 10], allowed: whole }),
-    parameter("gamma", { caption: "γ", log: true, step: 0.1, range: () => around(usual().gamma, GAMMA_DECADES), allowed: positive }),
-    parameter("coef0", { step: 0.1, range: () => [-3, 3], allowed: { test: () => true, words: "a number, such as -0.5" } }),
+    parameter("gamma", {
+      caption: "γ",
+      log: true,
+      step: 0.1,
+      range: () => around(usual().gamma, GAMMA_DECADES),
+      allowed: positive,
+    }),
+    parameter("coef0", {
+      step: 0.1,
+      range: () => [-3, 3],
+      allowed: { test: () => true, words: "a number, such as -0.5" },
+    }),
   ];
   $("C-slider").append(sliders[0].element);
   $("kernel-sliders").append(...sliders.slice(1).map(({ element }) => element));
@@ -101,7 +118,9 @@ export function connectControls(app) {
   function show() {
     const { state, about } = store.now;
     if (!$("source").length) {
-      $("source").append(...about.sources.map(([value, title]) => html("option", { value }, title)));
+      $("source").append(
+        ...about.sources.map(([value, title]) => html("option", { value }, title)),
+      );
     }
     for (const name of ["source", "kernel", "method"]) $(name).value = state[name];
     $(state.hard ? "hard" : "soft").checked = true;

@@ -30,15 +30,17 @@ function button(id, text, onclick) {
 
 export function connectDialogs(app) {
   const { $, store } = app;
-  const ask = (kind, text) => app.ask({ kind, state: forPython(store.state), step: app.step }, text);
+  const ask = (kind, text) =>
+    app.ask({ kind, state: forPython(store.state), step: app.step }, text);
 
-  $("help").onclick = () => openDialog(app, "Editing the points", "info", [$("help-text").content.cloneNode(true)]);
+  $("help").onclick = () =>
+    openDialog(app, "Editing the points", "info", [$("help-text").content.cloneNode(true)]);
 
   let checking = false;
   $("cross-check").onclick = async () => {
     if (checking) return;
     $("cross-check").ariaDisabled = checking = true;
-    await app.link.prepare(true);
+    await app.link.prepare("cvxpy");
     const reply = await ask("cross-check", "Solving by every method…");
     $("cross-check").ariaDisabled = checking = false;
     if (!reply) return;
@@ -61,13 +63,22 @@ export function connectDialogs(app) {
     });
     copy.hidden = !navigator.clipboard;
     const save = button("save", "Download", () => download("svm_playground.py", reply.text));
-    openDialog(app, "This state, in Python", "info", [html("pre", { tabindex: 0 }, reply.text)], [copy, save]);
+    openDialog(
+      app,
+      "This state, in Python",
+      "info",
+      [html("pre", { tabindex: 0 }, reply.text)],
+      [copy, save],
+    );
   };
 
   $("picture").onclick = () => {
     const { clientWidth, clientHeight } = $("plot");
     const scale = PICTURE_WIDTH / clientWidth;
-    const canvas = html("canvas", { width: PICTURE_WIDTH, height: Math.round(scale * clientHeight) });
+    const canvas = html("canvas", {
+      width: PICTURE_WIDTH,
+      height: Math.round(scale * clientHeight),
+    });
     const pen = canvas.getContext("2d");
     pen.scale(scale, scale);
     draw(pen, app.look, app.frame, store.now, app.scene);

@@ -35,7 +35,8 @@ export function connectEditing(app) {
 
   function add(pixel, sign, gesture) {
     const most = store.now.about.mostPoints;
-    if (points().length >= most) return app.refuse(`The playground holds at most ${most.toLocaleString("en")} points.`);
+    if (points().length >= most)
+      return app.refuse(`The playground holds at most ${most.toLocaleString("en")} points.`);
     const added = point(...app.frame.toTidyData(...pixel), sign);
     store.set({ points: [...points(), added] }, gesture);
     return added;
@@ -44,7 +45,10 @@ export function connectEditing(app) {
   const remove = (id) => store.set({ points: points().filter((each) => each.id !== id) });
 
   function change(id, changes, gesture) {
-    store.set({ points: points().map((each) => (each.id === id ? { ...each, ...changes } : each)) }, gesture);
+    store.set(
+      { points: points().map((each) => (each.id === id ? { ...each, ...changes } : each)) },
+      gesture,
+    );
   }
 
   let drag = null;
@@ -89,7 +93,10 @@ export function connectEditing(app) {
   }
   canvas.addEventListener("pointerup", release);
   canvas.addEventListener("pointercancel", release);
-  canvas.addEventListener("pointerleave", (event) => event.pointerType === "touch" || app.pointAt({}));
+  canvas.addEventListener(
+    "pointerleave",
+    (event) => event.pointerType === "touch" || app.pointAt({}),
+  );
   canvas.addEventListener("contextmenu", (event) => event.preventDefault());
   canvas.addEventListener("blur", () => app.pointAt({}));
 
@@ -100,16 +107,20 @@ export function connectEditing(app) {
     const middle = [frame.left + frame.width / 2, frame.top + frame.height / 2];
     const cursor = target ? pixelOf(target) : (app.pointing.cursor ?? middle);
     if (key in ARROWS) {
-      const next = inside(...cursor.map((at, k) => at + ARROWS[key][k] * app.look.em * (far ? 3 : 0.5)));
+      const next = inside(
+        ...cursor.map((at, k) => at + ARROWS[key][k] * app.look.em * (far ? 3 : 0.5)),
+      );
       const [x, y] = frame.toTidyData(...next);
       if (target) change(target.id, ARROWS[key][0] ? { x } : { y }, `keys ${target.id}`);
       else app.pointAt({ cursor: next });
     } else if (key === "n" || key === "p") {
       const at = points().indexOf(target);
-      const next = key === "n" ? points()[(at + 1) % points().length] : points().at(Math.max(at, 0) - 1);
+      const next =
+        key === "n" ? points()[(at + 1) % points().length] : points().at(Math.max(at, 0) - 1);
       app.pointAt({ id: next?.id });
-    } else if (key === "Enter" || key === " ") {
-      if (!target) add(inside(...cursor), far ? -sign() : sign());
+    } else if (key === "Enter" && !far) {
+      // Only at a cursor that is showing, and not on Shift+Enter: that is a notebook habit.
+      if (app.pointing.cursor) add(inside(...cursor), sign());
       app.pointAt({ cursor });
     } else if (target && (key === "Delete" || key === "Backspace")) {
       remove(target.id);
@@ -131,7 +142,12 @@ export function connectEditing(app) {
 
   $("app").addEventListener("keydown", (event) => {
     const key = event.key.toLowerCase();
-    if (!(event.ctrlKey || event.metaKey) || !["z", "y"].includes(key) || event.target.type === "text") return;
+    if (
+      !(event.ctrlKey || event.metaKey) ||
+      !["z", "y"].includes(key) ||
+      event.target.type === "text"
+    )
+      return;
     event.preventDefault();
     key === "y" || event.shiftKey ? store.redo() : store.undo();
   });

@@ -21,7 +21,7 @@ export function extentOf(points) {
 
 /** The span stays wide enough for float64 to tell one pixel from the next. */
 export function zoomed(extent, factor) {
-  const least = (k) => Math.max(1e-11 * Math.abs(extent.centre[k]), 1e-200);
+  const least = (k) => Math.max(1e-11 * Math.abs(extent.centre[k]), 1e-80);
   const span = extent.span.map((old, k) => Math.min(Math.max(old * factor, least(k)), 1e60));
   return { ...extent, span };
 }

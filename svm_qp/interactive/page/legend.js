@@ -1,6 +1,18 @@
 // The legend. It is drawn on the canvas, so the saved picture has it too.
 import { className } from "./dom.js";
-import { AT_BOUND, AT_ZERO, FREE, LEFT_OUT, cross, dot, halo, lines, ring, segment, star } from "./marks.js";
+import {
+  AT_BOUND,
+  AT_ZERO,
+  FREE,
+  LEFT_OUT,
+  cross,
+  dot,
+  halo,
+  lines,
+  ring,
+  segment,
+  star,
+} from "./marks.js";
 
 export const LINE_HEIGHT = 1.55;
 
@@ -25,7 +37,7 @@ export function entries({ state, about }, scene) {
     ...classes,
     ["f = 0", line(lines.boundary)],
     ["f = ±1", line(lines.margin)],
-    ["slack", line(lines.slack)],
+    ...(scene?.step || state.hard ? [] : [["slack", line(lines.slack)]]),
     ["α = 0", sample(0, AT_ZERO)],
     [state.hard ? "α > 0" : "0 < α < C", sample(0, FREE)],
     ...(state.hard ? [] : [["α = C", sample(0, AT_BOUND)]]),

@@ -33,11 +33,8 @@ export class Link {
   }
 
   /** Python compiles and imports once, under a message of its own, and never inside a drag. */
-  async prepare(cvxpy) {
-    for (const part of cvxpy ? ["smo", "cvxpy"] : ["smo"]) {
-      const request = { kind: "prepare", cvxpy: part === "cvxpy" };
-      await (this.#prepared[part] ??= this.ask(request, PREPARING[part], 0));
-    }
+  prepare(part) {
+    return (this.#prepared[part] ??= this.ask({ kind: "prepare", part }, PREPARING[part], 0));
   }
 
   /**

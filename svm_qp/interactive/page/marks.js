@@ -73,6 +73,7 @@ export function star(pen, look, x, y, r) {
 
 export const lines = {
   boundary: (pen, look, path) => stroke(pen, look.ink, 0.17 * look.em, [], path),
-  margin: (pen, look, path) => stroke(pen, look.ink, 0.085 * look.em, [0.45 * look.em, 0.3 * look.em], path),
-  slack: (pen, look, colour = look.muted) => stroke(pen, colour, 0.1 * look.em, [0.1 * look.em, 0.2 * look.em]),
+  margin: (pen, look, path) =>
+    stroke(pen, look.ink, 0.085 * look.em, [0.45 * look.em, 0.3 * look.em], path),
+  slack: (pen, look) => stroke(pen, look.muted, 0.1 * look.em, [0.1 * look.em, 0.2 * look.em]),
 };

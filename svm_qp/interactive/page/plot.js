@@ -2,7 +2,21 @@
 import { shortened } from "./dom.js";
 import { Frame } from "./frame.js";
 import { LINE_HEIGHT, drawLegend, entries, wrap } from "./legend.js";
-import { AT_BOUND, FREE, circle, cross, dot, dotRadius, fill, halo, lines, ring, segment, star, stroke } from "./marks.js";
+import {
+  AT_BOUND,
+  FREE,
+  circle,
+  cross,
+  dot,
+  dotRadius,
+  fill,
+  halo,
+  lines,
+  ring,
+  segment,
+  star,
+  stroke,
+} from "./marks.js";
 
 /** The theme's colours and font, which a canvas cannot take from CSS by itself. */
 export function lookOf(element) {
@@ -31,7 +45,9 @@ export function frameFor(pen, look, snapshot, width, height) {
       width: Math.max(width - left - em, em),
       height: Math.max(height - legend - 4.3 * em, em),
     });
-  const widths = within(4 * em).ticks(1, 3.5 * em).map(({ text }) => pen.measureText(text).width);
+  const widths = within(4 * em)
+    .ticks(1, 3.5 * em)
+    .map(({ text }) => pen.measureText(text).width);
   return within(Math.max(1.6 * em, ...widths) + 2.4 * em);
 }
 
@@ -57,7 +73,8 @@ export function draw(pen, look, frame, snapshot, scene, pointing = {}) {
   if (scene?.street) street(pen, look, scene, frame.fromShares(scene.view), place);
   if (scene?.overlap) hulls(pen, look, scene.overlap.hulls, frame.fromShares(scene.view));
   points(pen, look, snapshot.state.points, scene, at, r);
-  if (scene?.overlap || scene?.step) chosen(pen, look, scene, frame.fromShares(scene.view), place, r);
+  if (scene?.overlap || scene?.step)
+    chosen(pen, look, scene, frame.fromShares(scene.view), place, r);
   if (at.has(pointing.id)) {
     circle(pen, ...at.get(pointing.id), 2.4 * r + 0.35 * em);
     stroke(pen, look.muted, 0.1 * em);
@@ -66,7 +83,11 @@ export function draw(pen, look, frame, snapshot, scene, pointing = {}) {
   }
   if (!at.size) {
     Object.assign(pen, { font: font(look, 1.4), fillStyle: look.muted, textAlign: "center" });
-    pen.fillText("Click to add a point", frame.left + frame.width / 2, frame.top + frame.height / 2);
+    pen.fillText(
+      "Click to add a point",
+      frame.left + frame.width / 2,
+      frame.top + frame.height / 2,
+    );
   }
   pen.restore();
 }
@@ -79,11 +100,15 @@ function axes(pen, look, frame, names) {
     stroke(pen, look.line, 0.6);
   };
   pen.textAlign = "center";
-  const longest = Math.max(0, ...frame.ticks(0, 3.5 * em).map(({ text }) => pen.measureText(text).width));
+  const longest = Math.max(
+    0,
+    ...frame.ticks(0, 3.5 * em).map(({ text }) => pen.measureText(text).width),
+  );
   for (const { value, text } of frame.ticks(0, Math.max(3.5 * em, longest + em))) {
     const [x] = frame.toPixel(value, 0);
     gridLine([x, frame.top], [x, frame.bottom]);
-    if (x + pen.measureText(text).width / 2 < frame.right + em) pen.fillText(text, x, frame.bottom + 0.9 * em);
+    if (x + pen.measureText(text).width / 2 < frame.right + em)
+      pen.fillText(text, x, frame.bottom + 0.9 * em);
   }
   pen.textAlign = "right";
   for (const { value, text } of frame.ticks(1, 3.5 * em)) {
@@ -93,7 +118,9 @@ function axes(pen, look, frame, names) {
   }
   if (!frame.square) pen.fillText("axes not to one scale", frame.right, frame.bottom + 2.2 * em);
 
-  const [across, up] = names.map((name) => shortened(name.replace(/^x1\b/, "x₁").replace(/^x2\b/, "x₂"), 40));
+  const [across, up] = names.map((name) =>
+    shortened(name.replace(/^x1\b/, "x₁").replace(/^x2\b/, "x₂"), 40),
+  );
   Object.assign(pen, { fillStyle: look.ink, textAlign: "center" });
   pen.fillText(across, frame.left + frame.width / 2, frame.bottom + 2.2 * em);
   pen.save();
@@ -114,13 +141,16 @@ function pathOf(outlines, pixel) {
 }
 
 function street(pen, look, scene, pixel, place) {
-  const [sides, margins] = ["sides", "margins"].map((name) => scene.street[name].map((rings) => pathOf(rings, pixel)));
+  const [sides, margins] = ["sides", "margins"].map((name) =>
+    scene.street[name].map((rings) => pathOf(rings, pixel)),
+  );
   for (const k of [0, 1]) {
     fill(pen, look.classes[k], 0.06, sides[k]);
     fill(pen, look.classes[k], 0.1, margins[k]);
     lines.margin(pen, look, margins[k]);
   }
   lines.boundary(pen, look, sides[1]);
+  if (scene.step) return; // early on, nearly every point has slack, and the pair would be lost
   pen.beginPath();
   for (const [row, u, v] of scene.street.slacks) {
     if (!place(row)) continue;

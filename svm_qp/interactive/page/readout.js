@@ -14,7 +14,9 @@ export function showReadout({ $, store, scene }) {
     store.set(remedy[1]);
     $("plot").focus({ preventScroll: true });
   };
-  const facts = (scene.facts ?? []).flatMap(([name, value]) => [html("dt", {}, name), html("dd", {}, value)]);
+  const facts = (scene.facts ?? []).map(([name, value]) =>
+    html("div", {}, html("dt", {}, name), html("dd", {}, value)),
+  );
   $("facts").replaceChildren(...facts);
 
   if (!store.now) return;
@@ -33,11 +35,16 @@ export function showTip({ $, store, scene, frame, look, pointing }) {
   if (tip.hidden) return;
 
   const { id, x, y, sign, weight } = state.points[at];
-  const lines = [`x = (${frame.text(x, 0)}, ${frame.text(y, 1)})${weight === 1 ? "" : `, weight ${shown(weight)}`}`];
+  const lines = [
+    `x = (${frame.text(x, 0)}, ${frame.text(y, 1)})${weight === 1 ? "" : `, weight ${shown(weight)}`}`,
+  ];
   const [rows, row] = [scene?.rows, scene?.rowOf.get(id)];
   if (rows && row !== undefined) {
     const slack = rows.slack[row] && !state.hard ? `, ξ = ${shown(rows.slack[row])}` : "";
-    lines.push(`α = ${shown(rows.alpha[row])}, y·f(x) = ${shown(rows.margin[row])}${slack}`, rows.role[row]);
+    lines.push(
+      `α = ${shown(rows.alpha[row])}, y·f(x) = ${shown(rows.margin[row])}${slack}`,
+      rows.role[row],
+    );
     const condition = CASES[rows.case[row]]?.replace("0 < α < C", state.hard ? "α > 0" : "$&");
     if (condition) lines.push(`KKT: ${condition}, ${rows.violates[row] ? "not met yet" : "met"}`);
   }

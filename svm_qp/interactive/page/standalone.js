@@ -6,8 +6,12 @@ const read = async (name) => (await fetch(name)).text();
 async function send(request) {
   try {
     const options = { method: "POST", headers: { "Content-Type": "application/json" } };
-    const response = await fetch(`ask${location.search}`, { ...options, body: JSON.stringify(request) });
-    if (response.status === 500) return { refused: "Python raised an error. The terminal shows it." };
+    const response = await fetch(`ask${location.search}`, {
+      ...options,
+      body: JSON.stringify(request),
+    });
+    if (response.status === 500)
+      return { refused: "Python raised an error. The terminal shows it." };
     return await response.json();
   } catch {
     return { refused: "The server has stopped. Run svm-qp playground again." };

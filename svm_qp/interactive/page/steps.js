@@ -45,7 +45,10 @@ export function connectSteps(app) {
     if (settled && step) app.step = step.at; // the run may have become shorter
     $("scrub").max = total();
     $("scrub").value = app.step;
-    setText($("position"), step ? `${step.at.toLocaleString("en")} of ${step.total.toLocaleString("en")}` : "no steps");
+    setText(
+      $("position"),
+      step ? `${step.at.toLocaleString("en")} of ${step.total.toLocaleString("en")}` : "no steps",
+    );
     $("work").replaceChildren(...(step ? work(step) : []));
     if (step) {
       drawBox($("box"), step.box);

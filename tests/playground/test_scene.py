@@ -1,0 +1,209 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from playground.asking import VIEW, Page, in_plane, visible
+
+import svm_qp as sq
+from svm_qp.interactive import session
+from svm_qp.interactive.presets import PRESETS
+from svm_qp.interactive.sources import from_data
+from svm_qp.interactive.state import KERNELS, MOST_POINTS
+
+
+def test_the_toy_has_its_published_answer():
+    scene = Page("toy", method="dual").ask()
+    assert dict(scene["facts"]).items() >= {"w": "(0, 2)", "b": "−2", "primal": "2"}.items()
+    assert scene["rows"]["alpha"] == pytest.approx([0.5] * 8)
+    assert set(scene["rows"]["role"]) == {"on the margin"}
+    street = scene["street"]
+    assert in_plane(street["sides"][1])[:, 1].min() == pytest.approx(1, abs=1e-4)
+    assert in_plane(street["margins"][1])[:, 1].min() == pytest.approx(1.5, abs=1e-4)
+    assert in_plane(street["margins"][0])[:, 1].max() == pytest.approx(0.5, abs=1e-4)
+
+
+def test_the_gaussians_have_the_books_support_vectors():
+    facts = dict(Page("two_gaussians").ask()["facts"])
+    assert (facts["support vectors"], facts["margin 2/‖w‖"]) == ("82 of 400", "0.9411")
+    assert facts["misclassified"] == "9"  # 2.25 %
+
+
+@pytest.mark.parametrize("name", PRESETS)
+def test_every_preset_opens_at_an_optimum(name):
+    scene = Page(name).ask()
+    assert scene["notice"]["title"] == "Optimal"
+    assert not any(scene["rows"]["violates"])
+
+
+def test_curves_lie_where_an_independent_solver_has_its_levels():
+    from sklearn.svm import SVC
+
+    page, view = Page("moons"), [-1.5, -1.5, 2.5, 2]
+    street = page.ask(view=view)["street"]
+    model = SVC(C=10, gamma=page.state["parameters"]["rbf"]["gamma"], tol=1e-9)
+    f = model.fit(*sq.datasets.moons()).decision_function
+    levels = {0: street["sides"][1], -1: street["margins"][0], 1: street["margins"][1]}
+    for level, outlines in levels.items():
+        assert f(in_plane(visible(outlines), view)) == pytest.approx(level, abs=0.01)
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_each_slack_ends_on_its_own_margin(kernel):
+    page = Page("moons", kernel=kernel)
+    slacks, solution = np.array(page.ask()["street"]["slacks"]), page.session.solution
+    rows, ends = slacks[:, 0].astype(int), in_plane(slacks[:, 1:])
+    assert sorted(rows) == list(np.flatnonzero(solution.slack))
+    assert solution.problem.y[rows] * solution.decision_function(ends) == pytest.approx(1, abs=0.03)
+    if kernel == "linear":
+        lengths = np.linalg.norm(ends - solution.problem.X[rows], axis=1)
+        assert lengths == pytest.approx(solution.slack[rows] * solution.margin / 2, abs=1e-3)
+
+
+def test_no_points_and_one_class_say_what_to_do():
+    assert Page(points=[]).ask()["notice"]["title"] == "No points yet"
+    page = Page(points=[[0, 0, 1, 1], [1, 1, 1, 1]])
+    assert page.ask()["notice"]["title"] == page.ask(step=2)["notice"]["title"] == "Only one class"
+    assert page.session.problem is None and page.session.solution is None
+    assert "both classes" in page.ask("cross-check")["refused"]
+
+
+def test_xor_has_no_hard_margin_and_its_hulls_cross_at_the_origin():
+    page = Page("xor", kernel="linear")
+    scene = page.ask()
+    assert "The point (0, 0) lies in both" in scene["notice"]["text"]
+    assert in_plane(scene["overlap"]["witness"]).tolist() == [[0, 0]]
+    diagonals = [sorted(in_plane(hull).tolist()) for hull in scene["overlap"]["hulls"]]
+    assert diagonals == [[[-1, -1], [1, 1]], [[-1, 1], [1, -1]]]
+    assert page.session.solution is None
+
+    page.state |= scene["notice"]["remedy"][1]
+    soft = page.ask()
+    assert "w = 0" in soft["notice"]["text"]
+    assert soft["street"]["sides"] == [[], []]
+
+
+def test_a_kernel_that_is_not_convex_is_never_called_optimal():
+    page = Page("circles", kernel="sigmoid", method="dual")
+    refused = page.ask()["notice"]
+    K = np.tanh(2 * (X := sq.datasets.circles()[0]) @ X.T)
+    P = np.eye(200) - 1 / 200
+    assert f"{np.linalg.eigvalsh(P @ K @ P)[0]:.3g}".replace("-", "−") in refused["text"]
+    page.state |= refused["remedy"][1]
+    scene = page.ask()
+    assert "stationary point only" in scene["notice"]["title"]
+    assert dict(scene["facts"])["gap"] == "proves nothing"
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+@pytest.mark.parametrize(("scale", "offset"), [(1e-9, 0), (1e9, 0), (1, 1e9)])
+def test_any_units_open_on_the_same_picture(kernel, scale, offset):
+    def scene(scale, offset):
+        X, y = sq.datasets.moons(60)
+        page = Page(from_data(X * scale + offset, y), kernel=kernel)
+        page.state["C"] = page.about["usual"][kernel]["C"]
+        return page.ask(view=[end * scale + offset for end in VIEW])
+
+    usual, other = scene(1, 0), scene(scale, offset)
+    assert other["notice"]["title"] == "Optimal"
+    assert other["rows"]["wrong"] == usual["rows"]["wrong"]
+    assert dict(other["facts"])["support vectors"] != "60 of 60"
+
+
+def test_standardising_is_declared_on_the_axes():
+    opening = Page("iris").ask("standardise")
+    X = np.array(opening["state"]["points"])[:, :2]
+    assert X.mean(axis=0) == pytest.approx(0) and X.std(axis=0) == pytest.approx(1)
+    assert opening["about"]["axes"][0] == "petal length (cm) (standardised)"
+
+
+@pytest.mark.parametrize("method", ["smo", "platt", "dual", "chunking"])
+def test_steps_run_from_zero_to_the_optimum(method):
+    page = Page("iris", method=method)
+    first, last = page.ask(step=0), page.ask(step=10**6)
+    assert not any(first["rows"]["alpha"]) and any(first["rows"]["violates"])
+    assert dict(first["facts"])["primal"] == "1000"  # C · 100 rows, each with a slack of 1
+    assert last["step"]["at"] == last["step"]["total"] and not any(last["rows"]["violates"])
+    assert dict(last["facts"])["dual"] == dict(page.ask()["facts"])["dual"]
+    assert last["step"]["curves"]["gap"][-1] < -6
+
+
+def test_the_box_shows_the_move_that_the_multipliers_made():
+    page, clipped = Page("iris"), 0
+    for at in range(1, 15):
+        before, after = page.ask(step=at - 1), page.ask(step=at)
+        rows, box = after["step"]["rows"], after["step"]["box"]
+        old, new = (np.array(scene["rows"]["alpha"]) for scene in (before, after))
+        assert set(np.flatnonzero(old != new)) == set(rows)
+        for name, alpha in (("old", old), ("new", new)):
+            assert np.multiply(box[name], float(box["size"])) == pytest.approx(
+                alpha[rows], rel=5e-3, abs=1e-9
+            )
+        assert box["L"][1] <= box["new"][1] <= box["H"][1]
+        if box["unclipped"]:
+            clipped += 1
+            assert box["new"] in (pytest.approx(box["L"]), pytest.approx(box["H"]))
+    assert clipped
+
+
+def test_a_run_that_is_cut_short_says_so(monkeypatch):
+    monkeypatch.setattr(session, "MOST_STEPS", 3)
+    assert "short of the optimum" in Page("iris").ask(step=3)["notice"]["text"]
+
+
+def test_the_cross_check_is_the_packages_own():
+    reply = Page("toy").ask("cross-check")
+    assert reply["ok"] and reply["report"][0] == "Cross-check: all 6 methods agree"
+
+
+def test_solve_time_is_bounded(monkeypatch):
+    monkeypatch.setattr(session, "SOLVE_SECONDS", -1)
+    monkeypatch.setattr(session, "CROSS_CHECK_SECONDS", -1)
+    for method in ("smo", "dual"):
+        page = Page("moons", method=method)
+        assert "stops solving after" in page.ask()["notice"]["text"]
+    assert "stops solving after" in page.ask(step=1)["notice"]["text"]
+    assert "stops solving after" in page.ask("cross-check")["refused"]
+
+
+@pytest.mark.parametrize(
+    ("changes", "reason"),
+    [
+        ({"points": [[0, 0, 1, 1]] * (MOST_POINTS + 1)}, "at most 1,000 points"),
+        ({"points": [[0, 0, 2, 1]]}, "Each point"),
+        ({"points": [[0, "1", 1, 1]]}, "finite number"),
+        ({"points": [[math.nan, 0, 1, 1]]}, "finite number"),
+        ({"points": [[1e200, 0, 1, 1]]}, "Scale them down"),
+        ({"kernel": "lambda A, B: A"}, "kernel must be one of"),
+        ({"kernel": "own"}, "without a kernel function"),
+        ({"source": "points.csv"}, "source must be one of"),
+        ({"method": None}, "needs 'method'"),
+        ({"hard": False, "C": 0}, "C must be above 0"),
+        ({"parameters": {}}, "needs 'polynomial'"),
+    ],
+)
+def test_a_bad_state_is_refused_and_changes_nothing(changes, reason):
+    page = Page(**changes)
+    assert reason in page.ask()["refused"]
+    assert page.session.solution.b == pytest.approx(-2)
+
+
+@pytest.mark.parametrize("request_", [None, [], {}, {"kind": "run"}, {"kind": "scene"}])
+def test_a_bad_request_is_refused(request_):
+    assert list(Page().send(request_)) == ["refused"]
+
+
+ON_A_GRID = st.integers(-2, 2)  # so that points coincide, and lie on lines
+
+
+@given(
+    st.lists(st.tuples(ON_A_GRID, ON_A_GRID, st.sampled_from([-1, 1]), st.just(1)), max_size=9),
+    st.sampled_from(list(KERNELS)),
+    st.booleans(),
+    st.sampled_from([None, 0, 1, 1000]),
+)
+def test_whatever_is_clicked_together_gives_a_lesson(points, kernel, hard, step):
+    scene = Page(points=points, kernel=kernel, hard=hard).ask(step=step)
+    assert scene["notice"]["tone"] != "error"
+    assert all(len(column) == len(points) for column in scene.get("rows", {}).values())
