@@ -25,7 +25,8 @@ from svm_qp.solution import Solution
 if TYPE_CHECKING:
     from svm_qp.classifier.estimator import SVC
 
-Header, Arrays = dict[str, Any], dict[str, Array]
+Header = dict[str, Any]
+Arrays = dict[str, Array]
 
 
 @dataclass(frozen=True)
@@ -162,7 +163,8 @@ def _pack(task: Task, solutions: list[Solution]) -> tuple[Header, Arrays]:
 
 def _unpack_task(header: Header, arrays: Arrays) -> Task:
     X, kernel = values.unpack_matrix(arrays), values.unpack_kernel(header["kernel"])
-    classes = np.array(header["classes"], object) if "classes" in header else arrays["classes"]
+    listed = header.get("classes")
+    classes = arrays["classes"] if listed is None else np.array(listed, np.object_)
     (n, d), (k,), names = X.shape, classes.shape, header["feature_names"]
     y = values.numbers(arrays, "y", n, kind=np.int64)
     if set(np.unique(y).tolist()) - {-1} != set(range(k)):
@@ -190,10 +192,13 @@ def _unpack_answers(
     header: Header, arrays: Arrays, task: Task, rows: Array | None = None
 ) -> list[Solution]:
     """`rows` numbers a lone solution's rows in the larger data that it came from."""
-    stored, (_, d) = header["solutions"], task.X.shape
+    stored, (n, d) = header["solutions"], task.X.shape
     contests = [(REST if s["negative"] is None else s["negative"], s["positive"]) for s in stored]
     if sorted(contests) != sorted(task.contests):
         raise ValueError("the solutions do not match the classes")
+    sizes = np.bincount(task.codes[task.codes >= 0])
+    ends = np.cumsum([n if i == REST else sizes[i] + sizes[j] for i, j in contests])
+    alphas = np.split(values.numbers(arrays, "alpha", int(ends[-1])), ends[:-1])
     problems = [
         task.problem(contest, values.unpack_C(answer["C"]))
         for contest, answer in zip(contests, stored, strict=True)
@@ -204,8 +209,6 @@ def _unpack_answers(
             task.X, whole.y, whole.classes, whole.C, task.kernel, task.weights,
             rows=rows, feature_names=task.feature_names, precision=task.precision,
         )  # fmt: skip
-    ends = np.cumsum([len(problem.y) for problem in problems])
-    alphas = np.split(values.numbers(arrays, "alpha", int(ends[-1])), ends[:-1])
     w, origin = (
         values.numbers(arrays, name, len(stored), d) if problems[0].linear else [None] * len(stored)
         for name in ("w", "origin")

@@ -21,6 +21,7 @@ from svm_qp.errors import DataError
 
 FORMAT, VERSION, HEADER = "svm_qp model", 1, "model.json"
 MAX_BYTES, MAX_HEADER_BYTES = 4_000_000_000, 100_000_000  # when unpacked
+_BOUNDED = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # others can unpack past their stated size
 
 Place = str | os.PathLike[str]
 
@@ -52,6 +53,8 @@ def read_archive(path: Place) -> tuple[dict[str, Any], dict[str, Array]]:
             if HEADER not in archive.namelist():
                 raise foreign
             _require_modest(archive, path)
+            if any(member.compress_type not in _BOUNDED for member in archive.infolist()):
+                raise ValueError("it is packed by a method other than deflate")
             with archive.open(HEADER) as member:
                 header = json.loads(member.read(MAX_HEADER_BYTES))
             if not isinstance(header, dict) or header.get("format") != FORMAT:

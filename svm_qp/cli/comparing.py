@@ -23,7 +23,8 @@ def run(
     chosen = None if methods is None else [inputs.method(name) for name in methods.split(",")]
     data = inputs.read(file, columns, spelling)
     task = inputs.prepare(data, parameters)
-    verdicts, n = [], len(task.contests)
+    verdicts: list[str] = []
+    n = len(task.contests)
     for contest in task.contests:
         problem = task.problem(contest, parameters["C"])
         check = cross_check(problem, chosen, tol)

@@ -21,6 +21,7 @@ FAILED, INTERRUPTED, PIPE_CLOSED = 1, 130, 141  # the last two are a shell's own
 # The library writes for Python. These are the same words for the command line.
 _SPELLINGS = [
     (r" \(\w+=\w* in Python\)", ""),
+    (r" on the command line, .* in Python\.$", "."),
     (r"\bC=math\.inf\b", "--C inf"),
     (r"\bmethod='(\w+)' or '(\w+)'", r"--method \1 or \2"),
     (r"\bmethod='(\w+)'", r"--method \1"),

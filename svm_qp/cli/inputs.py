@@ -65,7 +65,7 @@ def settings(model: Model | Grid) -> dict[str, Any]:
                 f"--{name} does not apply to the {kernel} kernel. Leave it out, or use "
                 f"--kernel {either(users)}."
             )
-        items = str(typed).split(",") if isinstance(model, Grid) else [str(typed)]
+        items = typed.split(",") if isinstance(model, Grid) else [typed]
         values = [_value(name, item.strip()) for item in items]
         found["gamma" if name == "sigma" else name] = (
             values if isinstance(model, Grid) else values[0]

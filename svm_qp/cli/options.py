@@ -69,8 +69,8 @@ class Spelling:
 class Model:
     kernel: KernelName = "linear"
     C: Annotated[
-        float, option("NUMBER", "The price of slack; inf is the hard margin.", "--C", "-C")
-    ] = 1.0
+        str, option("NUMBER", "The price of slack; inf is the hard margin.", "--C", "-C")
+    ] = "1"
     gamma: Annotated[
         str | None,
         option("NUMBER", "For rbf, poly and sigmoid.  [default: 1 / (features * variance)]"),

@@ -12,7 +12,7 @@ from svm_qp import datasets, plots
 from svm_qp.classifier.storage_files import Place, replacing
 from svm_qp.cli.console import remark
 from svm_qp.datasets.builtin import IRIS_FEATURES
-from svm_qp.plots.panel import DOUBLE, SINGLE
+from svm_qp.plots.panel import SINGLE
 from svm_qp.teaching.experiments import ClassroomKernel, Toy, TwoGaussians
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def _figures(result: Toy | TwoGaussians | ClassroomKernel | Iris) -> Iterator[tu
         yield "toy", _drawn(result.solutions["dual"])
     elif isinstance(result, TwoGaussians):
         yield "gaussians", _drawn(result.solutions[0.1])
-        figure = Figure((19, 12.6), layout="compressed")
+        figure = Figure((16, 12.6), layout="compressed")
         for ax, solution in zip(figure.subplots(2, 3).flat, result.solutions.values(), strict=True):
             plots.decision(solution, ax, slack=False, width=False)
         yield "gaussians_by_C", figure
@@ -46,22 +46,18 @@ def _figures(result: Toy | TwoGaussians | ClassroomKernel | Iris) -> Iterator[tu
         from sklearn.base import clone
 
         tuning, (X, y) = result.shared["ovr"], datasets.iris()
+        figure = _drawn(tuning)
+        figure.axes[0].xaxis.label.set_text("γ = 1/r², for r from 1 to 5")
+        yield "iris_grid", figure
         # A slice through four dimensions would put flowers on the wrong side, so refit in two.
-        flat = clone(tuning.model).fit(X[:, 2:], y)
-        figure = Figure(DOUBLE, layout="compressed")
-        left, right = figure.subplots(1, 2)
-        plots.heatmap(tuning, left)
-        plots.regions(flat, right, feature_names=IRIS_FEATURES[2:])
-        figure.suptitle(
-            "Iris: the shared grid (γ = 1/r²), and its best cell refitted on the petals alone",
-            fontsize=15,
-        )
+        figure = _drawn(clone(tuning.model).fit(X[:, 2:], y), feature_names=IRIS_FEATURES[2:])
+        figure.suptitle("Iris: the shared grid's best cell, refitted on the petals alone", size=15)
         yield "iris", figure
 
 
-def _drawn(thing: Any) -> Figure:
+def _drawn(thing: Any, **options: Any) -> Figure:
     figure = Figure(SINGLE, layout="compressed")
-    plots.plot(thing, figure.add_subplot())
+    plots.plot(thing, figure.add_subplot(), **options)
     return figure
 
 

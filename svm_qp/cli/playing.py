@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+import os
+
 from svm_qp.cli import inputs
 from svm_qp.cli.options import Columns, Spelling
 from svm_qp.errors import DataError
+from svm_qp.interactive import server
+from svm_qp.interactive.presets import PRESETS
 
 
 def run(file: str | None, columns: Columns, port: int, open_browser: bool) -> None:
-    X = y = names = None
-    if file is not None:
+    whole = columns == Columns()
+    if file is None:
+        if not whole:
+            raise DataError("--label and --features choose a file's columns. Name the file too.")
+        server.serve(None, None, None, port=port, open_browser=open_browser)
+    elif whole and (name := file.replace("-", "_")) in PRESETS and not os.path.isfile(file):
+        server.serve(preset=name, port=port, open_browser=open_browser)
+    else:
         data = inputs.read(file, columns, Spelling())
-        X, y, names = data.X, data.y, data.feature_names
-    elif columns != Columns():
-        raise DataError("--label and --features choose a file's columns. Name the file too.")
-    from svm_qp.interactive.server import serve
-
-    serve(X, y, names, port=port, open_browser=open_browser)
+        server.serve(data.X, data.y, data.feature_names, port=port, open_browser=open_browser)

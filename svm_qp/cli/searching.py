@@ -5,23 +5,24 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from svm_qp.arrays import positive
 from svm_qp.classifier.tuning import Tuning, tune
 from svm_qp.cli import fitting, inputs, reports
 from svm_qp.cli.console import remark, show
 from svm_qp.cli.options import Columns, Grid, Spelling
 from svm_qp.kernels import RBF
+from svm_qp.solvers import checked
 
 
 def run(
     file: str, columns: Columns, spelling: Spelling, grid: Grid, cv: int, seed: int, nested: bool,
     tol: float, test: str | None, plot: str | None, save: str | None,
 ) -> None:  # fmt: skip
-    axes, tol = inputs.settings(grid), positive(tol, "tol")
+    axes = inputs.settings(grid)
     inputs.check_outputs([file, test], plot, save)
     data = inputs.read(file, columns, spelling, test)
     fixed = {name: value for name, value in axes.items() if not isinstance(value, list)}
     task = inputs.prepare(data, fixed)
+    checked(task.problem(task.contests[0], 1.0), "auto", tol)  # now, not after the search
     if isinstance(task.kernel, RBF) and "gamma" not in axes:
         # Powers of ten around 1 / (features · variance), the gamma that `fit` would take.
         power = round(math.log10(task.kernel.gamma))

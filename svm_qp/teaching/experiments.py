@@ -174,7 +174,7 @@ class TwoGaussians(Experiment):
             "",
             Table(rows, header),
         ]
-        if self.not_optimal and all(self.checks.values()):
+        if self.not_optimal and self.ok:
             which = " and ".join(f"C = {C:g}" for C in self.not_optimal)
             parts.append(
                 f"* At {which} the book's row is not the optimum, probably because its SMO stopped "

@@ -107,7 +107,8 @@ def iris(seed: int = 0) -> Iris:
     """Tune as published, and beside that in the usual way. `seed` shuffles the folds."""
     X, y = datasets.iris()
     gammas = [1 / r**2 for r in GRID]
-    search = partial(tune, X, C=GRID, gamma=gammas, cv=FOLDS, seed=seed, nested=True)
+    # At the usual tolerance of 1e-3, one flower's side of a boundary depends on the solver.
+    search = partial(tune, X, C=GRID, gamma=gammas, cv=FOLDS, seed=seed, nested=True, tol=1e-8)
     own = {species: search(y == species) for species in np.unique(y).tolist()}
     shared = {scheme: search(y, multiclass=scheme) for scheme in NAMES}
 

@@ -1,0 +1,94 @@
+"""A mistake gives one message, in the command line's own words, and changes no file."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from svm_qp.classifier.ensemble import Task
+
+SIGMOID = "moons --kernel sigmoid --gamma 2 --coef0 1"
+
+
+def message(result):
+    (line,) = [line for line in result.err.splitlines() if line.startswith("Error: ")]
+    assert result.out == ""
+    return line
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("fit absent.csv", "absent.csv: There is no such file"),
+        ("fit pets.csv --label colour", "'colour'"),
+        ("fit toy --kernel cubic", "--kernel must be linear, poly, rbf or sigmoid"),
+        ("fit toy --method newton", "--method must be auto, primal"),
+        ("fit toy --gamma 1", "--gamma does not apply to the linear kernel"),
+        ("fit toy --kernel rbf --degree 2", "use --kernel poly."),
+        ("fit toy --kernel poly --sigma 2", "use --kernel rbf."),
+        ("fit toy --kernel rbf --gamma 1 --sigma 1", "--gamma or --sigma, not both"),
+        ("fit toy --kernel rbf --sigma 0", "--sigma must be a positive"),
+        ("fit toy --C 0", "For the hard margin use --C inf"),
+        ("fit toy --C 0,5", "--C must be a number, such as 0.5"),
+        ("fit toy --tol -1", "--tol must be a positive"),
+        ("fit toy --kernel rbf --method primal", "Use --method dual or smo"),
+        (f"fit {SIGMOID} --method dual", "from --method smo"),
+        ("fit toy --kernel poly --degree 500 --gamma 99", "(--scale standard)"),
+        ("predict pets.csv pets.csv", "pets.csv: This is not a model file"),
+        ("predict absent.svm toy", "absent.svm: It cannot be read"),
+        ("tune toy", "Use fewer folds (--cv)"),
+        ("tune toy --cv 1", "--cv must be 2 or more folds, not 1"),
+        ("tune moons --C 1,x", "--C must be a number"),
+        ("tune moons --kernel linear --gamma 1,2", "--gamma does not apply"),
+        ("cross-check toy --methods smo", "at least two"),
+        ("playground --label kind", "Name the file too"),
+        ("demo --figures pets.csv", "pets.csv: The folder cannot be made"),
+        ("demo --only all", "--only must be toy, gaussians, rbf or iris"),
+    ],
+)
+def test_the_message_names_the_cause(run, line, words):
+    assert words in message(run(line, status=1))
+
+
+def test_usage_errors(run):
+    assert "--kernel" in message(run("fit toy --kernal rbf", status=2))
+    assert "FILE" in message(run("fit", status=2))
+
+
+def test_one_class(run):
+    Path("one.csv").write_text("x,kind\n1,a\n2,a\n")
+    assert "--label" in message(run("fit one.csv", status=1))
+
+
+def test_an_impossible_hard_margin_cites_the_files_lines(run):
+    Path("xor.csv").write_text("a,b,kind\n0,0,x\n\n1,1,x\nNA,1,x\n1,0,y\n0,1,y\n")
+    line = message(run("fit xor.csv --C inf", status=1))
+    assert "[0.5, 0.5]" in line
+    assert "(see lines 2, 4, 6, 7)" in line
+
+
+@pytest.mark.parametrize("command", ["fit", "tune"])
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ("pets.csv --save ./pets.csv", "a file that is an input"),
+        ("pets.csv --save twin.csv", "a file that is an input"),
+        ("toy --test pets.csv --save pets.csv", "a file that is an input"),
+        ("toy --save out.png --plot out.png", "a file that --save writes"),
+        ("toy --save absent/model.svm", "there is no folder absent"),
+        ("toy --plot absent/plot.png", "there is no folder absent"),
+        ("toy --save .", "it is a folder"),
+        ("toy --save model.svm --plot plot.docx", "ends in .png"),
+    ],
+)
+def test_outputs_are_checked_before_the_work(run, monkeypatch, command, options, words):
+    os.link("pets.csv", "twin.csv")
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    monkeypatch.delattr(Task, "prepare")  # any fitting would now crash
+    assert words in message(run(f"{command} {options}", status=1))
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_a_folder_that_cannot_be_written(run, monkeypatch):
+    monkeypatch.setattr(os, "access", lambda *_: False)  # a real mode would not stop root
+    assert "read-only" in message(run("fit toy --save model.svm", status=1))
