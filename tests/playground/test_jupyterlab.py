@@ -96,6 +96,8 @@ def test_the_widget_in_jupyterlab(browser, tmp_path):
         assert [sign for _, _, sign in play.points[8:]] == [-1, 1]
         margin = float(play.facts["margin 2/‖w‖"])
 
+        assert len(play.download("csv").read_text("utf-8-sig").split()) == 1 + 10
+
         run_cell(page, 1)
         printed = page.locator(".jp-OutputArea-output", has_text="now").inner_text().split()
         assert printed[:3] == ["now", "10", "1000.0"]

@@ -247,6 +247,7 @@ def test_a_users_file_in_its_own_units_and_words(blank):
         play.drag((1e9 + 1, 2e-6), (1e9 + 2, 3e-6))
         x, y, _ = play.points[0]
         assert (x - 1e9, y * 1e6) == pytest.approx((2, 3), abs=0.03)
+        play.hover(1e9 + 3, 1e-6)
         assert play.title == "Optimal" and MARKUP in play["tip"].inner_text()
         play.click("script")
         assert MARKUP in play["dialog-body"].inner_text()

@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from playground.asking import VIEW, Page, in_plane, visible
 
@@ -203,6 +203,7 @@ ON_A_GRID = st.integers(-2, 2)  # so that points coincide, and lie on lines
     st.booleans(),
     st.sampled_from([None, 0, 1, 1000]),
 )
+@example([(0, 0, -1, 1), (0, 1, -1, 1), (1, 0, 1, 1), (2, -1, -1, 1)], "sigmoid", True, None)
 def test_whatever_is_clicked_together_gives_a_lesson(points, kernel, hard, step):
     scene = Page(points=points, kernel=kernel, hard=hard).ask(step=step)
     assert scene["notice"]["tone"] != "error"

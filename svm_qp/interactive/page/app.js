@@ -5,7 +5,7 @@ import { html } from "./dom.js";
 import { connectEditing } from "./editing.js";
 import { Link } from "./link.js";
 import { draw, frameFor, lookOf } from "./plot.js";
-import { showReadout, showTip } from "./readout.js";
+import { showProblem, showReadout, showTip } from "./readout.js";
 import { connectSteps } from "./steps.js";
 import { Store, forPython } from "./store.js";
 
@@ -32,6 +32,7 @@ class App {
     });
     this.store = new Store(() => {
       this.showControls();
+      showProblem(this);
       this.refresh();
     });
     this.showControls = connectControls(this);

@@ -129,7 +129,7 @@ export function connectControls(app) {
     const [formula, power] = FORMULAS[state.kernel].split("^");
     $("formula").replaceChildren(formula, power ? html("sup", {}, power) : "");
     for (const each of sliders) each.show();
-    for (const k of [0, 1]) setText($(`class-${k}`), className(about, k));
+    for (const k of [0, 1]) setText($(`class-${k}`), className(about, k, true));
     // Not `disabled`, which would throw the keyboard's focus out of the page.
     $("undo").ariaDisabled = !store.past.length;
     $("redo").ariaDisabled = !store.future.length;

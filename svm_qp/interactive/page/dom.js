@@ -28,11 +28,11 @@ export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
 
-/** "y = +1", or "virginica (+1)". */
-export function className({ classes }, k) {
+/** "y = +1", or "virginica (+1)", or just "virginica" where room is short. */
+export function className({ classes }, k, brief = false) {
   const sign = ["−1", "+1"][k];
   if (Number(classes[0]) === -1 && Number(classes[1]) === 1) return `y = ${sign}`;
-  return `${shortened(classes[k], 28)} (${sign})`;
+  return shortened(classes[k], 28) + (brief ? "" : ` (${sign})`);
 }
 
 export function shortened(text, most) {

@@ -88,7 +88,7 @@ export function connectEditing(app) {
 
   function release(event) {
     if (event.pointerId !== drag?.pointer) return;
-    app.pointAt({ id: drag.id });
+    app.pointAt({ id: drag.id, dragged: drag.moved }); // no tooltip over what the drag has changed
     drag = null;
   }
   canvas.addEventListener("pointerup", release);

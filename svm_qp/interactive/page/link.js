@@ -2,7 +2,7 @@
 
 const PATIENCE = 300; // milliseconds before a wait is worth mentioning
 const PREPARING = {
-  smo: "Starting the solver. The first time, Numba compiles it, which can take half a minute…",
+  smo: "Starting the solver. The first time, Numba compiles it: allow up to a minute…",
   cvxpy: "Loading CVXPY…",
 };
 

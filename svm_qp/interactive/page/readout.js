@@ -18,8 +18,9 @@ export function showReadout({ $, store, scene }) {
     html("div", {}, html("dt", {}, name), html("dd", {}, value)),
   );
   $("facts").replaceChildren(...facts);
+}
 
-  if (!store.now) return;
+export function showProblem({ $, store }) {
   const { hard, kernel, points } = store.state;
   const cost = points.every(({ weight }) => weight === 1) ? " + C Σξᵢ" : " + Σ Cᵢξᵢ";
   const x = kernel === "linear" ? "xᵢ" : "φ(xᵢ)";
