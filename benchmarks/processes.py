@@ -20,7 +20,8 @@ X, y = cases.{data}
 sq.SVC().fit(X[:2000], y[:2000])
 start = time.perf_counter()
 assert ({fit}).certificate.optimal
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+unit = 1 if sys.platform == "darwin" else 1024
+peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
 print(time.perf_counter() - start, peak)
 """
 FIRST_FIT = "import svm_qp as sq; sq.solve(sq.Problem(*sq.datasets.moons(), kernel=sq.RBF(1)))"

@@ -11,8 +11,10 @@ from svm_qp.arrays import Array, Matrix
 from svm_qp.classifier.ensemble import Task
 from svm_qp.classifier.folds import predict_along_C, predict_from_stored
 from svm_qp.compute.jobs import run_jobs
-from svm_qp.gram import Gram
-from svm_qp.kernels import BUILT_IN, Precomputed, is_mercer
+from svm_qp.compute.packing import work
+from svm_qp.compute.stored import gather
+from svm_qp.gram import COSTLY, Gram
+from svm_qp.kernels import BUILT_IN, Linear, Precomputed, is_mercer
 
 Fold = tuple[Array, Array]  # training rows, test rows
 STORED_ROWS = 1500  # up to here, a kernel matrix is quicker to store than to recompute
@@ -31,8 +33,7 @@ class Search:
 
     def run(self, folds: list[Fold]) -> tuple[Array, list[str]]:
         """Accuracy by C, setting and fold, with NaN where a fit failed; and the reasons."""
-        shared = len(self.codes) <= STORED_ROWS
-        groups = [folds] if shared else [[fold] for fold in folds]
+        groups = [folds] if self._stored else [[fold] for fold in folds]
         jobs = [(setting, group) for setting in self.settings for group in groups]
         heavy = len(self.codes) > 500
         done = run_jobs(self._job, jobs, "cross-validating", self.n_jobs, heavy)
@@ -42,7 +43,7 @@ class Search:
         return scores, [result for result in results if isinstance(result, str)]
 
     def _job(self, job: tuple[dict[str, Any], list[Fold]]) -> list[list[float | str]]:
-        (setting, folds), stored = job, {}  # type: ignore[var-annotated]
+        (setting, folds), stored = job, dict[Any, Array]()
         return [self._fold(setting, train, test, stored) for train, test in folds]
 
     def _fold(
@@ -56,23 +57,38 @@ class Search:
         task = Task.prepare(X, self.classes[present], present.searchsorted(codes), **setting)
         order = np.argsort(self.Cs, kind="stable")
         Cs, found = self.Cs[order], []
-        small = len(self.codes) <= STORED_ROWS
-        costly = type(task.kernel) not in (*BUILT_IN, Precomputed)
-        if (small and is_mercer(task.kernel)) or (costly and len(self.codes) <= STORED_COSTLY_ROWS):
-            K = self._matrix(task, stored)
-            on_K = replace(task, X=K[train][:, train], kernel=Precomputed(), scaling=None)
-            predict = predict_along_C if costly else predict_from_stored
-            found = predict(on_K, K[test][:, train], Cs, self.tol)
+        if self._stored and is_mercer(task.kernel) and len(self.codes) <= STORED_ROWS:
+            found = predict_from_stored(*self._on_matrix(task, train, test, stored), Cs, self.tol)
+        elif self._stored and self._costly:
+            found = predict_along_C(*self._on_matrix(task, train, test, stored), Cs, self.tol)
         found = found or predict_along_C(task, held_out, Cs, self.tol)
         truth = self.classes[self.codes[test]]
         right = [p if isinstance(p, str) else np.count_nonzero(p == truth) / len(p) for p in found]
         return [right[at] for at in np.argsort(order)]
 
-    def _matrix(self, task: Task, stored: dict[Any, Array]) -> Array:
-        """K among all rows. Folds share it unless they scale the data or pick gamma themselves."""
+    @property
+    def _costly(self) -> bool:
+        kernel = self.settings[0]["kernel"]
+        if kernel in ("linear", "precomputed", Linear(), Precomputed()):
+            return False
+        return work(self.X) > COSTLY or not isinstance(kernel, (str, *BUILT_IN))
+
+    @property
+    def _stored(self) -> bool:
+        return len(self.codes) <= (STORED_COSTLY_ROWS if self._costly else STORED_ROWS)
+
+    def _on_matrix(
+        self, task: Task, train: Array, test: Array, stored: dict[Any, Array]
+    ) -> tuple[Task, Array]:
+        """The fold as a precomputed task, and K from its test rows to its training rows.
+
+        Folds share one matrix unless they scale the data or pick gamma themselves.
+        """
         key = task.kernel if type(task.kernel) in BUILT_IN else id(task.kernel)
         if task.scaling is not None or key not in stored:
             gram = Gram(task.kernel, self.X if task.scaling is None else task.scaling(self.X))
             stored.clear()
             stored[key] = gram.block(np.arange(gram.n), np.arange(gram.n))
-        return stored[key]
+        K = gather(stored[key], train, train)
+        on_K = replace(task, X=K, kernel=Precomputed(), scaling=None)
+        return on_K, gather(stored[key], test, train)

@@ -54,7 +54,7 @@ def _with_violators(it: Iterate, keep: Array, more: int) -> Array:
     level, (low, high) = _level(it, keep), it.extremes()
     chosen = [keep]
     for miss, partners in ((level - rising, rising < high), (falling - level, falling > low)):
-        count = max(np.count_nonzero(miss > 0), min(1, np.count_nonzero(partners)))
+        count = int(np.count_nonzero(miss > 0) or partners.any())
         worst = np.argsort(-miss, kind="stable")[:count]
         if count > half >= LARGE // 2:
             # Among many rows the very worst are near copies, and one of them would cure the

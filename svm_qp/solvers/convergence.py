@@ -71,7 +71,7 @@ def converge(it: Iterate, search: Search, tol: float) -> Iterator[Move]:
         violation = it.violation()
         if violation <= goal or (attempt and beyond_proof(it)):
             return
-        if not violation < best / 2 and not rejoined:
+        if attempt > 1 and not violation < best / 2 and not rejoined:
             failures += 1
             if failures > 2 or violation <= max(tol, it.floor()):
                 return

@@ -14,7 +14,7 @@ from svm_qp.solvers.iterate import Iterate
 from svm_qp.solvers.refinement import doubtful, exact_move
 from svm_qp.solvers.working_set import working_set
 
-SMALLEST_BLOCK, BLOCK, LARGEST_BLOCK = 256, 768, 3072
+SMALLEST_BLOCK, BLOCK, WIDE_BLOCK, LARGEST_BLOCK = 256, 768, 1024, 3072
 SHARE = 0.1  # a block is solved until its violation is this share of what it was
 FEW_FREE = 40
 SINGLE_EPS = float(np.finfo(np.float32).eps)
@@ -23,11 +23,14 @@ SINGLE_EPS = float(np.finfo(np.float32).eps)
 def search(it: Iterate, tol: float, attempt: int) -> Iterator[Move]:
     if it.warm and attempt == 0:
         yield from _pivot(it, tol)
-    # float32 steers the first attempt. `converge` then checks it in float64.
-    elif attempt == 0 and len(it.active) > 1.25 * SMALLEST_BLOCK and it.gram.single_ok:
+    if attempt < 2 and len(it.active) > 1.25 * SMALLEST_BLOCK and it.gram.single_ok:
+        # float32 steers, down to the noise that it causes, and `converge` checks in float64. The
+        # noise is in proportion to the steps, which are small the second time.
         noise = SINGLE_EPS * float(it.problem.upper.max()) * it.gram.typical
-        if noise < 1e-3:
+        if noise < 1e-3 and attempt == 0:
             it.single, tol = True, max(0.9 * tol, 30 * noise)
+        elif noise < 1e-3 and len(it.free(it.active)) > SMALLEST_BLOCK:
+            it.single, tol = True, max(0.5 * tol, 1e-4 * it.violation())
     for round_, move in enumerate(working_set(it, _choose, _improve, tol)):
         yield move
         if (round_ % 4 == 3 or attempt) and len(it.active) > SMALLEST_BLOCK:
@@ -40,13 +43,14 @@ def _pivot(it: Iterate, tol: float) -> Iterator[Move]:
         free = len(it.free(it.active))
         if it.violation() <= tol or free > FEW_FREE:
             return
-        rows = doubtful(it, free + 48 + len(it.active) // 32, blur=np.inf)
+        rows = doubtful(it, free + 48 + min(len(it.active) // 32, SMALLEST_BLOCK), blur=np.inf)
         it.move(rows, *exact_move(it, rows, 0.0))
         yield ExactMove(rows, "the start is near the optimum")
 
 
 def _choose(it: Iterate, last: Array, stalls: int) -> Array:
     size = min(max(len(it.problem.kept) // 8, SMALLEST_BLOCK), BLOCK)
+    size = max(size, min(2 * len(it.free(last)), WIDE_BLOCK))  # free rows must move together
     size = min(size << stalls, LARGEST_BLOCK)
     if len(it.active) <= 1.25 * size:
         return it.active

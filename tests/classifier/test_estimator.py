@@ -1,0 +1,138 @@
+import math
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from reference import blobs
+from scipy import sparse
+from sklearn import svm
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import svm_qp as sq
+
+IRIS = sq.datasets.iris()
+
+
+@parametrize_with_checks([sq.SVC(tol=1e-10), sq.SVC(tol=1e-10, kernel="linear", multiclass="dag")])
+def test_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize("data", [blobs(0, 90, 3), IRIS], ids=["two", "three"])
+@pytest.mark.parametrize(
+    "params",
+    [
+        {},
+        {"kernel": "linear", "C": 0.3},
+        {"kernel": "poly", "degree": 2, "coef0": 1, "gamma": "auto", "C": 0.1},
+        {"kernel": lambda A, B: A @ B.T},
+        {"decision_function_shape": "ovo", "class_weight": "balanced"},
+    ],
+)
+def test_equals_scikit_learn(data, params):
+    X, y = data[0][7:] + np.random.default_rng(0).normal(0, 0.01, data[0][7:].shape), data[1][7:]
+    ours, theirs = (make(tol=1e-9, **params).fit(X, y) for make in (sq.SVC, svm.SVC))
+    assert_allclose(ours.decision_function(X), theirs.decision_function(X), atol=2e-3)
+    assert_array_equal(ours.predict(X), theirs.predict(X))
+    assert_array_equal(ours.support_, theirs.support_)
+    assert_array_equal(ours.n_support_, theirs.n_support_)
+    assert_allclose(ours.intercept_, theirs.intercept_, atol=2e-3)
+    assert hasattr(ours, "coef_") == hasattr(theirs, "coef_")
+    for name in ("coef_", "dual_coef_"):
+        if hasattr(ours, name):
+            assert_allclose(getattr(ours, name), getattr(theirs, name), atol=2e-3)
+
+
+def test_the_defaults_are_scikit_learns():
+    ours, theirs = sq.SVC().get_params(), svm.SVC().get_params()
+    assert not theirs.keys() - ours.keys()
+    assert all(ours[name] == value for name, value in theirs.items() if name != "probability")
+
+
+@pytest.mark.parametrize("scheme", ["ovo", "ovr", "dag"])
+def test_every_form_of_input_gives_one_model(scheme):
+    (X, y), kernel = IRIS, sq.RBF(0.3)
+    frame, K = pd.DataFrame(X, columns=list("abcd")), kernel(X, X)
+    expected = sq.SVC(gamma=0.3, tol=1e-9, multiclass=scheme).fit(X, y).decision_function(X)
+    for points, form in [(sparse.csr_matrix(X), kernel), (frame, kernel), (K, "precomputed")]:
+        model = sq.SVC(kernel=form, tol=1e-9, multiclass=scheme).fit(points, list(y))
+        assert_allclose(
+            pickle.loads(pickle.dumps(model)).decision_function(points), expected, atol=1e-7
+        )
+
+
+@pytest.mark.parametrize(
+    ("name", "scaler"), [("standard", StandardScaler()), ("minmax", MinMaxScaler((-1, 1)))]
+)
+def test_scale_equals_a_pipeline(name, scaler):
+    X, y = np.c_[IRIS[0] * [1, 1e4, 1, 1e-3], np.full(150, 0.1)], IRIS[1]
+    inside = sq.SVC(scale=name, gamma=0.2, tol=1e-9).fit(X, y)
+    outside = make_pipeline(scaler, sq.SVC(gamma=0.2, tol=1e-9)).fit(X, y)
+    assert_allclose(inside.decision_function(X), outside.decision_function(X), atol=1e-7)
+
+
+def test_works_inside_scikit_learns_tools():
+    X, y = IRIS
+    grid = {"C": [0.1, 10], "multiclass": ["ovo", "dag"]}
+    assert GridSearchCV(sq.SVC(), grid, n_jobs=2).fit(X, y).best_score_ > 0.97
+    assert cross_val_score(sq.SVC(kernel="precomputed"), X @ X.T, y).mean() > 0.97
+    for model in (CalibratedClassifierCV(sq.SVC()), sq.SVC(probability=True)):
+        chances = model.fit(X, y).predict_proba(X)
+        assert_allclose(chances.sum(axis=1), 1)
+        assert np.mean(model.classes_[chances.argmax(axis=1)] == y) > 0.9
+
+
+@pytest.mark.parametrize("method", ["primal", "dual", "platt"])
+def test_a_real_hard_margin_by_any_method(method):
+    model = sq.SVC(kernel="linear", C=math.inf, method=method, tol=1e-8).fit(*sq.datasets.toy())
+    assert_allclose([*model.coef_[0], *model.intercept_], [0, 2, -2], atol=1e-9)
+    with pytest.raises(sq.NotSeparableError, match="versicolor against virginica"):
+        model.fit(*IRIS)
+
+
+def test_solutions_know_their_classes_and_rows():
+    X, y = IRIS
+    last = sq.SVC().fit(X, y).solutions_[2]
+    assert last.certificate.optimal and last.classes.tolist() == ["versicolor", "virginica"]
+    assert_array_equal(last.points.row, np.arange(50, 150))
+    assert_allclose(last.decision_function(X[50:]), last.decisions, atol=1e-12)
+
+
+def test_a_class_without_weight_is_left_out():
+    X, y = IRIS
+    weighted = sq.SVC(tol=1e-9).fit(X, y, sample_weight=y != "setosa")
+    deleted = sq.SVC(tol=1e-9).fit(X[50:], y[50:])
+    assert_allclose(weighted.decision_function(X), deleted.decision_function(X), atol=1e-7)
+    assert_array_equal(weighted.support_, deleted.support_ + 50)
+
+
+def test_a_stationary_point_is_not_passed_off_in_silence():
+    with pytest.warns(UserWarning, match="not convex"):
+        sq.SVC(kernel="sigmoid", gamma=2, coef0=-1).fit(*blobs(0))
+
+
+@pytest.fixture
+def svmguide1(shared):
+    return [sq.datasets.read(shared / "data" / name) for name in ("svmguide1", "svmguide1.t")]
+
+
+def test_the_practical_guides_first_and_last_accuracy(svmguide1):
+    train, test = svmguide1
+    assert sq.SVC(gamma=0.25).fit(*train).score(*test) == 0.66925
+    assert sq.SVC(gamma=2, C=2, scale="minmax").fit(*train).score(*test) == 0.96875
+
+
+def test_the_practical_guides_96_15_rests_on_one_row_that_its_tolerance_cannot_decide(svmguide1):
+    train, (X, y) = svmguide1
+    ours = sq.SVC(gamma=0.25, scale="minmax", tol=1e-8).fit(*train)
+    libsvm = make_pipeline(MinMaxScaler((-1, 1)), svm.SVC(gamma=0.25, tol=1e-8)).fit(*train)
+    assert ours.score(X, y) == libsvm.score(X, y) == 0.96125
+    undecided = np.abs(ours.decision_function(X)) < 1e-3
+    assert undecided.sum() == 1
+    assert np.mean((ours.predict(X) == y) | undecided) == 0.9615

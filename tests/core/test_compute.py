@@ -1,0 +1,114 @@
+"""The fast paths give the numbers of the plain ones, and leave the process as they found it."""
+
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from reference import blobs, kkt_violation
+from scipy import sparse
+from threadpoolctl import threadpool_info, threadpool_limits
+
+import svm_qp as sq
+from svm_qp import progress
+from svm_qp.compute import jobs, row_cache
+from svm_qp.gram import Gram
+
+KERNELS = [
+    sq.Linear(), sq.RBF(0.3), sq.RBF(900), sq.Sigmoid(0.2, -0.5),
+    *(sq.Polynomial(degree, 0.1, -0.7) for degree in (0, 1, 2, 3, 4, 7)),
+]  # fmt: skip
+
+
+def test_each_kernel_by_hand():
+    x, z = [1, 2], [3, -1]  # x·z = 1 and ‖x − z‖² = 13
+    assert sq.Linear()(x, z) == 1 and sq.Polynomial(2, 3, 4)(x, z) == 49
+    assert sq.RBF(0.5)(x, z) == sq.RBF.from_sigma(1)(x, z) == pytest.approx(np.exp(-6.5))
+    assert sq.Sigmoid(2, -1)(x, z) == pytest.approx(np.tanh(1))
+
+
+@pytest.mark.parametrize("kernel", KERNELS, ids=repr)
+@pytest.mark.parametrize(("d", "density"), [(1, 1), (9, 1), (60, 0.08)])
+def test_tiles_equal_the_formula(kernel, d, density):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(333, d)) * (random.random((333, d)) < density)
+    gram = Gram(kernel, X if density == 1 else sparse.csr_array(X))
+    K = kernel(X - gram.centre, X - gram.centre)
+    rows, cols, beta = (
+        random.permutation(333)[:301],
+        np.arange(5, 140),
+        random.normal(size=(135, 3)),
+    )
+    part, blur = K[np.ix_(rows, cols)], 3e-13 * np.outer(gram.size[rows], gram.size[cols])
+    assert np.all(np.abs(gram.block(rows, cols) - part) <= blur)
+    bound = blur @ np.abs(beta)
+    assert np.all(np.abs(gram.at(X[rows])(cols, beta) - part @ beta) <= bound)
+    assert np.all(np.abs(gram.times(rows, cols, beta[:, 0]) - part @ beta[:, 0]) <= bound[:, 0])
+    assert_allclose(gram.diagonal, K.diagonal(), atol=1e-13)
+    if gram.single_ok:
+        assert np.all(np.abs(gram.block(rows, cols, single=True) - part) <= 1e8 * blur)
+
+
+def test_rbf_keeps_its_digits_when_one_feature_is_huge():
+    X = blobs(0, 200, 5)[0] + np.outer(np.arange(200) % 3, [1e7, 0, 0, 0, 0])
+    everyone, kernel = np.arange(200), sq.RBF(0.5)
+    assert_allclose(Gram(kernel, X).block(everyone, everyone), kernel(X, X), atol=1e-8)
+
+
+def test_a_full_row_cache_computes_the_rest(monkeypatch):
+    monkeypatch.setattr(row_cache, "MEMORY", 8 * 600 * 50)
+    assert kkt_violation(sq.solve(sq.Problem(*blobs(0, 600, 150), kernel=sq.RBF(0.01)))) <= 1e-8
+
+
+def test_threads_change_no_answer_and_leak_no_setting():
+    def fit(_=None):
+        return sq.solve(sq.Problem(*blobs(0, 4000, 10), kernel=sq.RBF(0.1)), tol=1e-3).alpha
+
+    with threadpool_limits(1):
+        alone = fit()
+    with threadpool_limits(2), ThreadPoolExecutor(3) as pool:
+        before = threadpool_info()
+        for alpha in [fit(), *pool.map(fit, range(3))]:
+            assert_array_equal(alpha, alone)
+        assert sorted(map(str, threadpool_info())) == sorted(map(str, before))
+
+
+def test_an_interrupt_reaches_the_worker_threads():
+    import threading
+
+    started, stopped = threading.Event(), threading.Event()
+
+    def job(item):
+        if item == 0:
+            started.wait(60)
+            raise KeyboardInterrupt
+        started.set()
+        try:
+            while not stopped.wait(0.01):
+                jobs.stop_if_abandoned()
+        finally:
+            stopped.set()
+
+    with pytest.raises(KeyboardInterrupt):
+        jobs.run_jobs(job, [0, 1], "test", 2, heavy=True)
+    assert stopped.wait(60)
+
+
+@pytest.mark.parametrize("terminal", [True, False])
+def test_progress_is_drawn_only_on_a_terminal(terminal, monkeypatch, capsys):
+    monkeypatch.setattr(progress, "DELAY", 0)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
+    monkeypatch.setenv("TERM", "xterm")
+    sq.solve(sq.Problem(*blobs(0, 500)))
+    printed = capsys.readouterr()
+    assert ("solving by smo" in printed.err) == terminal and not printed.out
+
+
+def test_the_toy_needs_no_heavy_library():
+    script = (
+        "import sys, svm_qp as sq; sq.solve(sq.Problem(*sq.datasets.toy()));"
+        "print(*{'numba', 'cvxpy', 'sklearn', 'pandas', 'matplotlib'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""

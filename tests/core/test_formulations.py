@@ -1,0 +1,58 @@
+import math
+
+import cvxpy as cp
+import pytest
+from numpy.testing import assert_allclose
+from reference import SIX_ALPHA, SIX_B, SIX_W, SIX_X, SIX_Y, blobs
+
+import svm_qp as sq
+from svm_qp.solvers import compiled_loop, plain_loop
+
+HARD = sq.Problem(SIX_X, SIX_Y, C=math.inf)
+
+
+def test_the_models_come_unsolved_and_solve_as_they_stand():
+    primal, dual = sq.formulations.hard_margin(HARD), sq.formulations.dual(HARD)
+    assert primal.status is None and "subject to" in str(dual)
+    assert_allclose([primal.solve("CLARABEL"), dual.solve("CLARABEL")], 5 / 18, rtol=1e-6)
+    assert_allclose(
+        [*primal.var_dict["w"].value, primal.var_dict["b"].value], [*SIX_W, SIX_B], atol=1e-6
+    )
+    assert_allclose(primal.constraints[0].dual_value, SIX_ALPHA, atol=1e-6)
+    assert_allclose(dual.var_dict["alpha"].value, SIX_ALPHA, atol=1e-6)
+
+
+def test_a_student_can_change_a_model():
+    model = sq.formulations.soft_margin(sq.Problem(SIX_X, SIX_Y, C=10))
+    w = model.var_dict["w"]
+    cp.Problem(model.objective, [*model.constraints, w[1] == 0]).solve("CLARABEL")
+    assert_allclose(w.value, [1, 0], atol=1e-6)
+
+
+@pytest.mark.parametrize("solver", ["OSQP", "scs"])
+@pytest.mark.parametrize("method", ["primal", "dual", "chunking"])
+def test_other_solvers(method, solver):
+    assert_allclose(sq.solve(HARD, method, solver=solver).alpha, SIX_ALPHA, rtol=1e-9)
+
+
+def test_the_polish_does_not_hide_a_wrong_model(monkeypatch):
+    right = sq.formulations.hard_margin
+
+    def without_the_half(problem):
+        model = right(problem)
+        return cp.Problem(2 * model.objective, model.constraints)
+
+    monkeypatch.setattr(sq.formulations, "hard_margin", without_the_half)
+    with pytest.raises(sq.ConvergenceError, match="model is wrong"):
+        sq.solve(HARD, "primal")
+
+
+def test_cvxpy_and_smo_never_call_each_other(monkeypatch):
+    problem = sq.Problem(*blobs(0, 80))
+    with monkeypatch.context() as patch:
+        patch.delattr(cp.Problem, "solve")
+        ours = [sq.solve(problem, method).objective for method in ("smo", "platt")]
+    monkeypatch.delattr(compiled_loop, "_pair_loop")
+    monkeypatch.delattr(plain_loop, "pair_step")
+    for method in ("primal", "dual", "chunking", "decomposition"):
+        assert_allclose(ours, sq.solve(problem, method).objective, rtol=1e-10)
