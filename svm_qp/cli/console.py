@@ -12,11 +12,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import NoReturn
 
+from svm_qp.cli.interrupts import INTERRUPTED, heeding_ctrl_c
 from svm_qp.errors import SVMError
 from svm_qp.report import Table, as_text, to_text
 
 WIDTH = 100
-FAILED, INTERRUPTED, PIPE_CLOSED = 1, 130, 141  # the last two are a shell's own codes
+FAILED, PIPE_CLOSED = 1, 141  # 128 + SIGPIPE, as a shell reports it
 
 # The library writes for Python. These are the same words for the command line.
 _SPELLINGS = [
@@ -69,12 +70,15 @@ def fail(message: str, status: int = FAILED) -> NoReturn:
 @contextmanager
 def guarded() -> Iterator[None]:
     """Around a command: whatever a user can cause ends as one line, not as a traceback."""
+    if sys.stdout is None:
+        fail("Standard output is closed.")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a label that the terminal lacks
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: remark(f"Warning: {message}")
         try:
-            yield
+            with heeding_ctrl_c():
+                yield
         except SVMError as error:
             fail(str(error))
         except KeyboardInterrupt:

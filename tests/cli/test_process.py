@@ -75,6 +75,28 @@ def test_ctrl_c(tmp_path):
     assert os.listdir(tmp_path) == ["noise.csv"]
 
 
+@posix
+def test_a_ctrl_c_that_python_drops():
+    script = """
+import signal, time
+from svm_qp.cli import fitting, main
+
+class Deaf:
+    def __del__(self):
+        signal.raise_signal(signal.SIGINT)
+
+def endless(*_):
+    Deaf()
+    time.sleep(600)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+fitting.train = endless
+main(["fit", "toy"])
+"""
+    done = subprocess.run([sys.executable, "-c", script], timeout=60, **PIPES)
+    assert (done.returncode, done.stderr) == (130, "Interrupted.\n")
+
+
 def test_labels_that_the_terminal_lacks(tmp_path):
     (tmp_path / "pets.csv").write_text("x,kind\n0,猫\n1,猫\n5,狗\n6,狗\n", encoding="utf-8")
     options = {"cwd": tmp_path, "env": os.environ | {"PYTHONIOENCODING": "ascii"}}
