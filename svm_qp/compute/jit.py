@@ -44,7 +44,14 @@ class Compiled:
             return self.plain(*args)
 
     def __call__(self, *args: Any) -> Any:
-        return (self._fast or self._compile())(*args)
+        try:
+            return (self._fast or self._compile())(*args)
+        except SystemError as error:
+            # Ctrl-C is heard while Numba wraps up the result, and comes out disguised as this.
+            cause: BaseException = error
+            while isinstance(cause, SystemError) and cause.__cause__ is not None:
+                cause = cause.__cause__
+            raise cause from None
 
     def _compile(self) -> Callable[..., Any]:
         import numba

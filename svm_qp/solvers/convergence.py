@@ -36,6 +36,7 @@ class Watch:
         if violation < self._best / 2:
             self._best, self._idle, self._gain, self._in_a_row = violation, 0, it.gain, 0
         if self._idle <= patience:
+            self.hopeless = self._idle % 8 == 0 and beyond_proof(it)
             return False
         self.stalls, self._in_a_row = self.stalls + 1, self._in_a_row + 1
         stuck = not it.gain - self._gain > 100 * EPS * np.abs(it.beta).sum()
@@ -47,7 +48,7 @@ class Watch:
 
 def beyond_proof(it: Iterate) -> bool:
     """Whether rounding already blurs the margins so much that no later answer could be proven."""
-    return it.w is None and it.floor() > 1e3 * HIGHEST_FLOOR
+    return it.w is None and it.floor() > 100 * HIGHEST_FLOOR
 
 
 def aim(it: Iterate, tol: float) -> float:
@@ -69,7 +70,7 @@ def converge(it: Iterate, search: Search, tol: float) -> Iterator[Move]:
             it.refresh()
         rejoined = rejoin(it, tol)
         violation = it.violation()
-        if violation <= goal or (attempt and beyond_proof(it)):
+        if violation <= goal or beyond_proof(it):
             return
         if attempt > 1 and not violation < best / 2 and not rejoined:
             failures += 1

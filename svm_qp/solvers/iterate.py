@@ -41,6 +41,7 @@ class Iterate:
         self.active = problem.kept
         self.single = False  # whether float32 kernel values will do for now
         self.warm = False  # whether it began near the optimum
+        self.crawling = False  # whether pair steps ran out of time on the last block
         self.steps = 0
         self.gain = 0.0  # how far the moves so far have raised the dual
         self.kernel = RowCache(self.gram) if self.gram.costly else self.gram

@@ -40,6 +40,8 @@ class PlainLoop:
             if choice is not None:
                 yield self._step(it, *_checked(choice, it))
             if not watch.stalled(violation, patience if choice is not None else 0):
+                if watch.hopeless:
+                    return
                 continue
             if not ours and (watch.hopeless or choice is None) and violation > it.floor():
                 raise ConvergenceError(

@@ -61,15 +61,16 @@ def _choose(it: Iterate, last: Array, stalls: int) -> Array:
 def _improve(it: Iterate, rows: Array, tol: float, stalls: int) -> None:
     whole, m = len(rows) == len(it.active), len(rows)
     K, beta = it.kernel.block(rows, rows, it.single), it.beta[rows]
-    # Give pair steps about the time that an exact move would take.
+    # Give pair steps about the time that an exact move would take, or less if they just failed.
     rank = min(m, it.gram.d) if it.gram.linear else m
-    budget = min(20 * m + m * rank // 4, 10**9 // m)
+    budget = min(20 * m + m * rank // (32 if it.crawling else 4), 10**9 // m)
     y, C = it.y[rows], it.problem.upper[rows]
     steps, reached = pair_loop(
         K, it.E[rows], beta, y, C, 0.9 * tol, 0.0 if whole else SHARE, budget
     )
     it.steps += steps
     it.move(rows, beta, K=K if m == it.gram.n and not it.single else None)
+    it.crawling = not reached
     if not reached or (stalls and whole):
         it.move(rows, *exact_move(it, rows, tol))
 

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -14,6 +15,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 import svm_qp as sq
 from svm_qp import progress
 from svm_qp.compute import jobs, row_cache
+from svm_qp.compute.jit import Compiled
 from svm_qp.gram import Gram
 
 KERNELS = [
@@ -76,7 +78,6 @@ def test_threads_change_no_answer_and_leak_no_setting():
 
 
 def test_an_interrupt_reaches_the_worker_threads():
-    import threading
 
     started, stopped = threading.Event(), threading.Event()
 
@@ -112,3 +113,13 @@ def test_the_toy_needs_no_heavy_library():
         "print(*{'numba', 'cvxpy', 'sklearn', 'pandas', 'matplotlib'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""
+
+
+def test_ctrl_c_in_compiled_code_stays_a_keyboard_interrupt():
+    def as_numba_reports_it():
+        raise SystemError from KeyboardInterrupt()
+
+    compiled = Compiled(len)
+    compiled._fast = as_numba_reports_it
+    with pytest.raises(KeyboardInterrupt):
+        compiled()
