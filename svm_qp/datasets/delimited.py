@@ -22,9 +22,10 @@ from svm_qp.datasets.layout import (
     records,
     single_spaced,
 )
-from svm_qp.datasets.messages import count, quote
+from svm_qp.datasets.messages import quote
 from svm_qp.datasets.table import Format, Table
 from svm_qp.errors import DataError
+from svm_qp.report import count
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 
 from svm_qp.datasets import limits
 from svm_qp.datasets.columns import Cells, Mask, plain
-from svm_qp.datasets.messages import brief, count, quote, quotes
+from svm_qp.datasets.messages import brief, quote, quotes
 from svm_qp.datasets.results import Matrix, Rows
 from svm_qp.datasets.schema import Column, Schema
 from svm_qp.datasets.table import Table
 from svm_qp.errors import DataError
+from svm_qp.report import count
 
 
 class Sieve:

@@ -24,7 +24,3 @@ def brief(items: Collection[object], most: int = 8) -> str:
 
 def quotes(items: Collection[object]) -> str:
     return brief([quote(item) for item in items])
-
-
-def count(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'' if n == 1 else 's'}"

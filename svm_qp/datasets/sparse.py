@@ -12,11 +12,12 @@ from svm_qp.datasets import limits
 from svm_qp.datasets.columns import Cells
 from svm_qp.datasets.encoding import Sieve, dense_if_it_fits
 from svm_qp.datasets.learning import Choice, learn_classes
-from svm_qp.datasets.messages import count, option, quote
+from svm_qp.datasets.messages import option, quote
 from svm_qp.datasets.results import Rows
 from svm_qp.datasets.schema import Column, Schema
 from svm_qp.datasets.table import Selectors, SparseTable, split
 from svm_qp.errors import DataError
+from svm_qp.report import count
 
 
 def learn_sparse_schema(table: SparseTable, choice: Choice, test: object = None) -> Schema:
