@@ -83,11 +83,16 @@ class Certificate(Reported):
             ("KKT violation", f"{number(self.kkt_violation, 2)} ({self.limit()})"),
         ]
         rows = [(name, formula, number(value, 2)) for name, formula, value in residuals]
-        return [
+        parts: list[str | Table] = [
             f"Certificate: {self.status}",
             Table(values),
             Table(rows, ("KKT condition", "", "residual")),
         ]
+        if self.stationary and self.stationarity > self.tol:
+            parts.append(
+                "Stationarity exceeds tol only by the rounding of that sum in these units."
+            )
+        return parts
 
 
 def b_limits(y: Array, alpha: Array, C: Array, scores: Array) -> tuple[float, float]:

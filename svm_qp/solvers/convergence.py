@@ -68,7 +68,7 @@ def converge(it: Iterate, search: Search, tol: float) -> Iterator[Move]:
             yield from _settle(it, tol)
         elif attempt < ATTEMPTS // 2 and sweep_crumbs(it):
             it.refresh()
-        rejoined = rejoin(it, tol)
+        rejoined = rejoin(it, tol, strict=attempt == 0)
         violation = it.violation()
         if violation <= goal or beyond_proof(it):
             return

@@ -16,7 +16,7 @@ import cvxpy as cp
 import numpy as np
 
 from svm_qp import formulations
-from svm_qp.arrays import Array, Matrix, dense
+from svm_qp.arrays import Array, Matrix, dense, is_sparse
 from svm_qp.compute.jobs import stop_if_abandoned
 from svm_qp.convexity import factor
 from svm_qp.errors import ConvergenceError, DataError
@@ -26,6 +26,7 @@ from svm_qp.solvers.iterate import Iterate, Unbounded
 
 TRIES = 14
 FAR_BOUND = 1e7  # a bound this many units away stands in for any that is farther
+HUGE = 1e4
 ACCURATE: dict[str, dict[str, Any]] = {
     "CLARABEL": {
         "max_threads": 1,
@@ -56,35 +57,52 @@ def checked_solver(solver: str | None) -> str:
 
 def raw_answers(it: Iterate, rows: Array, form: str, solver: str) -> Iterator[Raw]:
     """Solve the "primal" or "dual" over `rows`. Ask again for an answer in other units."""
-    problem, C, start = it.problem, it.problem.upper[rows], np.abs(it.beta[rows])
+    problem = it.problem
     G = it.gram.X[rows] if problem.linear else factor(problem, rows)
-    others_at_zero = np.count_nonzero(it.beta) == np.count_nonzero(start)
-    largest_C, reach = float(C.max()), float(it.gram.size[rows].max())
-    unit = float(start.max()) or min(largest_C, 100 / (reach**2 or 1.0))
+    largest_C, reach = float(problem.upper[rows].max()), float(it.gram.size[rows].max())
+    unit = float(np.abs(it.beta[rows]).max()) or min(largest_C, 100 / (reach**2 or 1.0))
     tried: list[float] = []
     while len(tried) < TRIES and not any(0.5 < unit / old < 2 for old in tried):
-        stop_if_abandoned()
         tried.append(unit)
-        scaled = _in_units(problem, rows, G, unit)
-        options = {"solver": solver, **ACCURATE.get(solver, {})}
-        if solver == "CLARABEL" and form == "dual" and scaled.gram.size.max() < 100:
-            # These units need no more scaling, and without it all rows are treated alike: where
-            # α is not unique the answer is the symmetric one, such as the toy's 0.5.
-            options["equilibrate_enable"] = False
-        if form == "primal":
-            raw = _primal(scaled, options)
-        elif others_at_zero:
-            raw = _dual(formulations.dual(scaled), options)
-        else:
-            slope = -it.y[rows] * (it.E[rows] - np.median(it.E[rows]))
-            raw = _dual(formulations.dual_of_block(scaled, start / unit, slope), options)
-        it.steps += 1
-        largest = 1e4 if raw is None else max(float(raw.alpha.max()), 1e-8)
-        if raw is not None and largest < FAR_BOUND / 2:
-            yield Raw(unit * raw.alpha, raw.excess, unit * raw.objective)
+        largest = 1e4
+        for X in _versions(G * math.sqrt(unit), form):
+            stop_if_abandoned()
+            raw = _solve(it, rows, _in_units(problem, rows, X, unit), unit, form, solver)
+            it.steps += 1
+            largest = largest if raw is None else max(float(raw.alpha.max()), 1e-8)
+            if raw is not None and largest < FAR_BOUND / 2:
+                yield Raw(unit * raw.alpha, raw.excess, unit * raw.objective)
         unit = min(largest_C, unit * largest)
         if any(0.5 < unit / old < 2 for old in tried) and len(tried) < TRIES // 2:
             unit = min(tried) / 30 if len(tried) % 2 else max(tried) * 30
+
+
+def _versions(X: Matrix, form: str) -> Iterator[Matrix]:
+    """The points, and then for the dual the same with any huge feature shrunk to HUGE.
+
+    Such a feature's weight is all but free in ½‖w‖², and at HUGE it still is: the objective moves
+    by about 1e-8, well inside what a raw answer may miss by.
+    """
+    yield X
+    if form == "dual" and not is_sparse(X) and np.abs(X).max() > 10 * HUGE:
+        yield X / np.maximum(1.0, np.abs(X).max(axis=0) / HUGE)
+
+
+def _solve(
+    it: Iterate, rows: Array, scaled: Problem, unit: float, form: str, solver: str
+) -> Raw | None:
+    options = {"solver": solver, **ACCURATE.get(solver, {})}
+    if form == "primal":
+        return _primal(scaled, options)
+    if solver == "CLARABEL" and scaled.gram.size.max() < 100:
+        # These units need no more scaling, and without it all rows are treated alike: where α is
+        # not unique the answer is the symmetric one, such as the toy's 0.5.
+        options["equilibrate_enable"] = False
+    start = np.abs(it.beta[rows])
+    if np.count_nonzero(it.beta) == np.count_nonzero(start):  # all other rows have α = 0
+        return _dual(formulations.dual(scaled), options)
+    slope = -it.y[rows] * (it.E[rows] - np.median(it.E[rows]))
+    return _dual(formulations.dual_of_block(scaled, start / unit, slope), options)
 
 
 def no_answer(problem: Problem, rows: Array, solver: str) -> Exception:
@@ -98,11 +116,10 @@ def no_answer(problem: Problem, rows: Array, solver: str) -> Exception:
     )
 
 
-def _in_units(problem: Problem, rows: Array, G: Matrix, unit: float) -> Problem:
+def _in_units(problem: Problem, rows: Array, X: Matrix, unit: float) -> Problem:
     """The rows as a linear problem in the feature space, with α measured in `unit`."""
     C = math.inf if problem.hard else 1.0
     weights = None if problem.hard else np.minimum(problem.upper[rows] / unit, FAR_BOUND)
-    X = G * math.sqrt(unit)
     return Problem.from_checked(X, problem.y[rows], problem.classes, C, Linear(), weights)
 
 

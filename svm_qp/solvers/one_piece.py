@@ -29,11 +29,11 @@ def solve_one_piece(problem: Problem, form: str, tol: float, solver: str | None)
         it = Iterate(problem)
         it.steps = start.steps
         snap(it, rows, raw)
-        for tidy in (True, True, False, False):
+        for turn in range(5):
             correct(it, rows, aim(it, min(tol, 1e-8)))
-            swept = tidy and sweep_crumbs(it)
+            swept = turn < 2 and sweep_crumbs(it)
             it.refresh()
-            if not rejoin(it, tol) and not (swept and it.violation() > tol):
+            if not rejoin(it, tol, strict=turn == 0) and not (swept and it.violation() > tol):
                 break
         solution = it.solution(tol, form, raw_objective=raw.objective)
         if not solution.certificate.stationary:

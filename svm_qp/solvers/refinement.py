@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from svm_qp.arrays import EPS, Array
+from svm_qp.certificate import HIGHEST_FLOOR
 from svm_qp.compute.jit import TINY
 from svm_qp.convexity import factor, features, is_narrow
 from svm_qp.solvers.active_set import minimise
@@ -59,13 +60,17 @@ def sweep_crumbs(it: Iterate) -> bool:
     return True
 
 
-def rejoin(it: Iterate, tol: float) -> bool:
-    """Reset w to Σ βᵢxᵢ if rounding has let the two drift too far apart. True if it had."""
+def rejoin(it: Iterate, tol: float, strict: bool) -> bool:
+    """Reset w to Σ βᵢxᵢ if rounding has let the two drift too far apart. True if it had.
+
+    The margins then need mending, which moves β so little that the two stay together.
+    """
     if it.w is None:
         return False
     kept, implied = it.problem.kept, it.beta @ it.gram.X
     drift = np.abs(it.gram.along(kept, it.w - implied)).max()
-    if drift <= max(tol, it.gram.rounding(it.beta)[kept].max()) / 2:
+    floor = it.gram.rounding(it.beta)[kept].max()
+    if drift <= max(tol, floor / 64 if strict and floor < HIGHEST_FLOOR else floor) / 2:
         return False
     it.w = implied
     it.refresh()

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from svm_qp.arrays import Array, dense
+from svm_qp.arrays import EPS, Array, dense
 from svm_qp.convexity import factor, features, is_narrow
 from svm_qp.errors import NotSeparableError
 from svm_qp.kernels import RBF, Polynomial
@@ -40,7 +40,10 @@ def require_separable(problem: Problem, suspects: Array | None = None) -> None:
         return
     weights = np.zeros(len(problem.y))
     weights[rows] = found
-    witness = (weights * (problem.y > 0)) @ problem.X if problem.linear else None
+    witness = None
+    if problem.linear:
+        witness = (weights * (problem.y > 0)) @ problem.X
+        witness[np.abs(witness) <= 4 * EPS * (weights @ abs(problem.X))] = 0.0  # only rounding
     shared = (
         f"the point {vector(witness)} lies in the convex hulls of both"
         if witness is not None

@@ -117,6 +117,7 @@ def test_unscaled_age_and_salary(shared, method):
     path = shared / "data/Social_Network_Ads.csv"
     table = np.loadtxt(path, delimiter=",", skiprows=1, usecols=(2, 3, 4))
     solution = sq.solve(sq.Problem(table[:, :2], table[:, 2]), method)
+    assert solution.certificate.stationarity < 1e-5  # one rounding of the sum is about 5e-6
     assert solution.objective == pytest.approx(151.81204048667, rel=1e-12)
     assert_allclose([*solution.w, solution.b], [0.17326733, 2.9702970e-5, -9.5148515], rtol=1e-7)
 
