@@ -60,13 +60,17 @@ def _series(terms: Any, r: Any) -> Any:
     return even + odd * r
 
 
-def _workspace(X: Points, kind: int) -> tuple[Array, Array, Array]:
+def _workspace(X: Points, rows: Array, kind: int) -> tuple[Array, Array, Array]:
     d, real = X.table.shape[1], X.squares.dtype
     if len(X.starts):
-        longest = 0
-        for i in range(len(X.starts) - 1):
-            longest = max(longest, X.starts[i + 1] - X.starts[i])
-        panel = np.zeros((min(d, WIDTH * longest) + 1, WIDTH), real)
+        most = 0  # stored values in one panel's points
+        for first in range(0, len(rows), WIDTH):
+            stored = 0
+            for i in rows[first : first + WIDTH]:
+                stored += X.starts[i + 1] - X.starts[i]
+            most = max(most, stored)
+        panel = np.empty((min(d, most) + 1, WIDTH), real)
+        panel[0] = 0
         return panel, np.zeros(d, np.int32), np.zeros(WIDTH, real)
     shape = (d, WIDTH) if kind == EXP_OF_DISTANCE else (WIDTH, d)
     return np.zeros(shape, real), np.zeros(0, np.int32), np.zeros(WIDTH, real)
@@ -173,7 +177,7 @@ def sweep(
 ) -> None:
     """out[t, c] += Σ_j K(x_rows[t], z_cols[j]) beta[j, c]. With an empty beta, out[j, t] = K."""
     kind, real = kernel[0], X.squares.dtype
-    panel, slot, squares = _workspace(X, kind)
+    panel, slot, squares = _workspace(X, rows, kind)
     chosen = np.empty((0 if len(slot) else len(cols), Z.table.shape[1]), real)
     for j in range(len(chosen)):
         for k in range(chosen.shape[1]):
