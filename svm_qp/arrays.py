@@ -15,11 +15,12 @@ Array: TypeAlias = NDArray[Any]
 Matrix: TypeAlias = Any  # a two-dimensional array, or a SciPy CSR array
 
 EPS = float(np.finfo(np.float64).eps)
+DENSE_ENTRIES = 2**27  # sparse data up to this size may be made dense: 1 GB
 
 
 def is_sparse(X: object) -> bool:
     """Asked without importing SciPy, which small problems never need."""
-    return hasattr(X, "tocsr")
+    return hasattr(type(X), "tocsr")
 
 
 def dense(X: Matrix) -> Array:
@@ -73,7 +74,7 @@ def _place(row: int, column: int, columns: Any) -> str:
 
 
 def _as_numbers(X: Any, name: str, columns: Any, copy: bool = True) -> Array:
-    if hasattr(X, "filled"):  # a masked array, whose hidden values must not be used
+    if hasattr(type(X), "filled"):  # a masked array, whose hidden values must not be used
         X = X.astype(float).filled(np.nan)
     try:
         cells = np.asarray(X)

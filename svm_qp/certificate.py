@@ -40,6 +40,7 @@ class Certificate(Reported):
     floor: float  # what float64 rounding alone can add to a residual
     stationary: bool  # the KKT conditions hold, to tol or the floor
     convex: bool | None  # None: too many rows to test
+    has_w: bool  # without one, stationarity is the definition of w and not a test
 
     @property
     def gap(self) -> float:
@@ -60,7 +61,7 @@ class Certificate(Reported):
 
     def limit(self) -> str:
         """The tolerance that applies, in words."""
-        if self.kkt_violation <= self.tol:
+        if self.floor <= self.tol:
             return f"tolerance {self.tol:g}"
         return f"tolerance {self.tol:g}, rounding floor {self.floor:.1e}"
 
@@ -83,6 +84,8 @@ class Certificate(Reported):
             ("KKT violation", f"{number(self.kkt_violation, 2)} ({self.limit()})"),
         ]
         rows = [(name, formula, number(value, 2)) for name, formula, value in residuals]
+        if not self.has_w:
+            rows[2] = "stationarity", "w = sum(alpha*y*phi(x))", "by definition"
         parts: list[str | Table] = [
             f"Certificate: {self.status}",
             Table(values),
@@ -129,11 +132,13 @@ def primal_value(
     lowest = min(1.0, float(margins[alpha < problem.upper].min(initial=1.0)))
     if problem.hard:
         return 0.5 * w_squared / lowest**2 if lowest > 1e-100 else math.inf
+
+    def divided_by(m: float) -> float:
+        return 0.5 * w_squared / m**2 + float(problem.upper @ np.maximum(0, 1 - margins / m))
+
     rounding = min(max(ROUNDING_SLACK, floor), HIGHEST_FLOOR)
-    return min(
-        0.5 * w_squared / m**2 + float(problem.upper @ np.maximum(0, 1 - margins / m))
-        for m in ({1.0, lowest} if lowest > 1 - rounding else {1.0})
-    )
+    value = divided_by(1.0)
+    return min(value, divided_by(lowest)) if 1 - rounding < lowest < 1 else value
 
 
 def certify(
@@ -147,7 +152,7 @@ def certify(
     # dual = Σ αᵢ − ½ ΣΣ αᵢαⱼyᵢyⱼKᵢⱼ, where the double sum is ‖w‖² for the w that α implies
     if w is None:
         w_squared = implied_squared = float(beta @ scores)
-        stationarity = 0.0
+        stationarity = 0.0  # there is no separate w to disagree with α
     else:
         implied = beta @ gram.X
         w_squared, implied_squared = float(w @ w), float(implied @ implied)
@@ -165,7 +170,8 @@ def certify(
 
     # A row that meets its condition by more than its own rounding error is in no doubt.
     rounding = gram.rounding(alpha)
-    floor = float(rounding[np.maximum(shortfall, excess) > -rounding - tol].max(initial=0.0))
+    in_doubt = np.maximum(shortfall, excess) + rounding > -tol
+    floor = float(rounding[in_doubt].max(initial=0.0))
     primal = primal_value(problem, alpha, margins, w_squared, floor)
     if floor <= HIGHEST_FLOOR:
         met = violation <= max(tol, floor)
@@ -179,5 +185,5 @@ def certify(
     )
     return Certificate(
         primal, dual, violation, bounds, balance, stationarity, feasibility, slackness,
-        tol, floor, stationary, problem.convex,
+        tol, floor, stationary, problem.convex, w is not None,
     )  # fmt: skip

@@ -13,7 +13,7 @@ import numpy as np
 
 from svm_qp.arrays import EPS, Array, dense, is_sparse
 from svm_qp.errors import DataError
-from svm_qp.kernels import is_mercer
+from svm_qp.kernels import BUILT_IN, Kernel, is_mercer
 
 if TYPE_CHECKING:
     from svm_qp.problem import Problem
@@ -30,6 +30,12 @@ def project(K: Array) -> Array:
 def noise(K: Array, precision: float = EPS) -> float:
     """The most that rounding the entries of K can move one of its eigenvalues."""
     return 8 * precision * float(np.linalg.norm(K)) + 8 * EPS * len(K) * float(np.abs(K).max())
+
+
+def allowance(K: Array, kernel: Kernel, precision: float) -> float:
+    """The negative eigenvalue that is put down to rounding. A user's formula may lose digits."""
+    lost = 0.0 if type(kernel) in BUILT_IN else 1e-10 * float(np.linalg.norm(K))
+    return max(noise(K, precision), lost)
 
 
 def require_symmetric(K: Array, precision: float) -> None:
@@ -51,7 +57,9 @@ def is_convex(problem: Problem) -> bool | None:
     for limit in (256, MAX_CHECKED_ROWS):  # a failure on some of the rows is a failure on all
         K = _sampled(problem, limit)
         require_symmetric(K, problem.precision)
-        shifted = project(K) + (noise(K, problem.precision) or 1.0) * np.eye(len(K))
+        shifted = project(K) + (allowance(K, problem.kernel, problem.precision) or 1.0) * np.eye(
+            len(K)
+        )
         if dpotrf(shifted.T, overwrite_a=True)[1]:  # Cholesky fails on a negative eigenvalue
             return False
         if len(K) == len(problem.kept):
@@ -93,22 +101,28 @@ def factor(problem: Problem, rows: Array) -> Array:
     """
     if is_narrow(problem, rows):
         return features(problem, rows)[0]
-    from scipy.linalg.lapack import dpstrf
-
     K = problem.gram.block(rows, rows)
-    if not problem.convex:
-        values, vectors = np.linalg.eigh(project(K))
-        kept = values >= min(values[-1], 16 * EPS * np.abs(K).max())
-        return vectors[:, kept] * np.sqrt(np.maximum(values[kept], 0.0))
     if is_mercer(problem.kernel):
         # With a unit diagonal, one huge point cannot drown the others in its rounding error.
         size = problem.gram.size[rows]
         size = np.where(size > 0, size, 1.0)
-        K, negligible = K / size / size[:, None], 8 * EPS
-    else:
-        size = np.ones(len(K))
-        K, negligible = project(K), 16 * problem.precision * np.abs(K).max()
+        return _cholesky(K / size / size[:, None], 8 * EPS) * size[:, None]
+    PKP, largest = project(K), np.abs(K).max()
+    if problem.convex:
+        G = _cholesky(PKP.copy(), 16 * problem.precision * largest)
+        overshoot = (G**2).sum(axis=1) - PKP.diagonal()
+        if overshoot.max() <= 1e3 * problem.precision * largest:  # else a pivot was mere noise
+            return G
+    values, vectors = np.linalg.eigh(PKP)
+    kept = values >= min(values[-1], max(16 * EPS * largest, -values[0] * bool(problem.convex)))
+    return vectors[:, kept] * np.sqrt(np.maximum(values[kept], 0.0))
+
+
+def _cholesky(K: Array, negligible: float) -> Array:
+    """Pivoted, so that it stops at the rank. K is overwritten."""
+    from scipy.linalg.lapack import dpstrf
+
     L, order, rank, _ = dpstrf(K.T, tol=negligible, lower=True, overwrite_a=True)
     G = np.zeros((len(K), max(rank, 1)))
-    G[order - 1, :rank] = np.tril(L[:, :rank])  # pivoted Cholesky stops at the rank
-    return G * size[:, None]
+    G[order - 1, :rank] = np.tril(L[:, :rank])
+    return G

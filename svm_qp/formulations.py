@@ -64,7 +64,7 @@ def dual_of_block(block: Problem, start: Array, slope: Array) -> cp.Problem:
 
     maximise slope·Δ − ½ ΣΣ ΔᵢΔⱼyᵢyⱼK(xᵢ, xⱼ)  subject to  ΣΔᵢyᵢ = 0,  0 ≤ αᵢ ≤ Cᵢ,  Δ = α − start
 
-    `slope` is the whole dual's gradient at `start`, 1 − yᵢf(xᵢ).
+    `slope` is the whole dual's gradient at `start`, 1 − yᵢ Σⱼ αⱼyⱼK(xⱼ, xᵢ).
     """
     G, y, C = _kernel_data(block)
     alpha = cp.Variable(len(y), name="alpha")

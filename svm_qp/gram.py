@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from svm_qp.arrays import EPS, Array, Matrix, dense, is_sparse
+from svm_qp.arrays import DENSE_ENTRIES, EPS, Array, Matrix, dense, is_sparse
 from svm_qp.compute import packing, stored
 from svm_qp.errors import DataError
 from svm_qp.kernels import BUILT_IN, RBF, Kernel, Linear, Polynomial, Precomputed, Sigmoid
@@ -37,6 +37,9 @@ class Gram:
         self._sparse = self._built_in and self.n**2 > SMALL and _mostly_zero(X, sample, self.centre)
         self.X = self.centred(X)
         self.squares = _squares(self.X)
+        far = type(kernel) is RBF and kernel.gamma * self.squares.max() > packing.FAR
+        if far and self._sparse and self.d <= 2000 and self.n * self.d <= DENSE_ENTRIES:
+            self._sparse, self.X = False, dense(self.X)  # only dense points can be subtracted
         self._packed: dict[bool, Any] = {}
 
     def centred(self, X: Matrix) -> Matrix:
@@ -203,7 +206,7 @@ def _middle(sample: Matrix) -> Array:
 
 def _mostly_zero(X: Matrix, sample: Matrix, centre: Array) -> bool:
     n, d = X.shape
-    if is_sparse(X) and n * d > 2**27:
+    if is_sparse(X) and n * d > DENSE_ENTRIES:
         return True
     if d < 24:
         return False

@@ -55,11 +55,7 @@ class Problem:
         points = as_matrix(X)
         classes, codes = as_labels(y, points.shape[0])
         _require_two(classes)
-        if not callable(kernel) or isinstance(kernel, type):
-            raise DataError(
-                f"kernel must be a kernel object such as sq.RBF(gamma=1) or sq.Linear(), or a "
-                f"function K(A, B), not {kernel!r}."
-            )
+        _require_kernel(kernel)
         points = dense(points) if type(kernel) is Precomputed else points
         signs = 2.0 * codes - 1.0
         self._set(
@@ -141,22 +137,25 @@ class Problem:
             "kernel": self.kernel,
             "weights": self.weights,
         } | changes
-        if changes.keys() - {"C", "weights"}:
-            other = Problem(self.X, self.labels, **settings)
-            vars(other).update(feature_names=self.feature_names, rows=self.rows)
-            return other
+        if unknown := changes.keys() - {"C", "kernel", "weights"}:
+            raise DataError(f"replace takes C, kernel and weights, not {sorted(unknown)}.")
+        source, precision = self._source, self.precision
+        if settings["kernel"] != self.kernel:
+            _require_kernel(settings["kernel"])
+            source = dense(self.X) if type(settings["kernel"]) is Precomputed else self.X
+            precision = kernel_precision(settings["kernel"], source, source)
         if "weights" in changes:
             settings["weights"] = _checked_weights(changes["weights"], self.y)
         other = Problem.from_checked(
-            self._source,
+            source,
             self.y,
             self.classes,
             **settings,
             feature_names=self.feature_names,
             rows=self.rows,
-            precision=self.precision,
+            precision=precision,
         )
-        if "weights" not in changes:
+        if changes.keys() <= {"C"}:
             vars(other).update(gram=self.gram, convex=self.convex)
         return other
 
@@ -223,7 +222,16 @@ def kernel_precision(kernel: Kernel, X: Matrix, given: Any) -> float:
         given = kernel(X[:2].copy(), X[:2].copy())
     elif X.shape[0] != X.shape[1]:
         raise DataError(f"A precomputed kernel must be a square matrix, not {X.shape}.")
-    return float(np.finfo(np.float32).eps) if getattr(given, "dtype", 0) == np.float32 else EPS
+    dtype = given.dtype if is_sparse(given) else np.asarray(given).dtype
+    return float(np.finfo(np.float32).eps) if dtype == np.float32 else EPS
+
+
+def _require_kernel(kernel: Any) -> None:
+    if not callable(kernel) or isinstance(kernel, type):
+        raise DataError(
+            "kernel must be a kernel object such as sq.RBF(gamma=1) or sq.Linear(), or a "
+            f"function K(A, B), not {kernel!r}."
+        )
 
 
 def _require_two(classes: Array) -> None:

@@ -139,8 +139,10 @@ class Solution(Reported):
     @cached_property
     def roles(self) -> Array:
         """Where each row lies, in words."""
-        y, f = self.problem.y, self.decisions
-        cases = [self.problem.upper == 0, self._on_margin, y * f > 1, (f > 0) == (y > 0)]
+        margins = self.problem.y * self.decisions
+        # A row exactly on the boundary is on neither side, whichever way rounding tips it.
+        zero = 1e-12 * (1.0 if self._flat else min(1.0, float(np.ptp(self.decisions))))
+        cases = [self.problem.upper == 0, self._on_margin, margins > 1, margins > zero]
         return frozen(np.select(cases, [LEFT_OUT, ON, OUTSIDE, INSIDE], MISCLASSIFIED))
 
     @property
@@ -212,18 +214,28 @@ class Solution(Reported):
             )
         return parts
 
-    @property
+    @cached_property
+    def _blur(self) -> float:
+        """How far a margin may be from its value at the optimum, as far as this answer can tell."""
+        certificate = self.certificate
+        if not certificate.stationary:
+            return 0.0
+        return max(2 * certificate.kkt_violation, 1e-12, certificate.floor * (self.w is None))
+
+    @cached_property
     def _flat(self) -> bool:
-        """Whether w is zero but for rounding: the best classifier then ignores x."""
-        spread = float(np.ptp(self.decisions[self.problem.kept]))
-        return spread < min(1e-13, self.certificate.floor)
+        """Whether w is zero but for noise: the best classifier then ignores x.
+
+        A tiny C makes w tiny too, but then the support vectors' pulls do not cancel.
+        """
+        gram, kept = self.problem.gram, self.problem.kept
+        scores = self.memory.scores if self.memory else gram.X @ self.w
+        pull = float(self.alpha.sum() * gram.size[kept].max() ** 2)
+        return bool(np.ptp(scores[kept]) <= min(5 * self._blur, 1e-9 * pull))
 
     @cached_property
     def _on_margin(self) -> Array:
-        # As close to it as this answer can tell. The free rows are within the KKT violation.
-        certificate = self.certificate
-        blur = max(2 * certificate.kkt_violation, 1e-12) if certificate.stationary else 0.0
-        blur = max(blur, min(certificate.tol, 1e-9 * float(np.ptp(self.decisions))))
+        blur = max(self._blur, min(self.certificate.tol, 1e-9 * float(np.ptp(self.decisions))))
         return np.abs(self.problem.y * self.decisions - 1) <= blur
 
     def _columns(self) -> dict[str, Array]:

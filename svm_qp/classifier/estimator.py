@@ -6,12 +6,13 @@ import warnings
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_matrix
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from svm_qp.arrays import Array, Matrix, as_labels, as_matrix
+from svm_qp.arrays import Array, Matrix, as_labels, as_matrix, is_sparse
 from svm_qp.classifier.ensemble import Ensemble, Task
 from svm_qp.classifier.explanation import Explanation, explain
 from svm_qp.classifier.settings import Scaling
@@ -99,13 +100,20 @@ class SVC(ClassifierMixin, BaseEstimator):
         if doubts:
             warnings.warn(f"This fit is {' or '.join(sorted(doubts))}.", stacklevel=2)
         if self.probability:
-            from sklearn.calibration import CalibratedClassifierCV
-
-            plain = clone(self).set_params(probability=False, decision_function_shape="ovr")
-            folds = int(np.clip(np.unique(y, return_counts=True)[1].min(), 2, 5))
-            calibrated = CalibratedClassifierCV(plain, cv=folds, ensemble=False)
-            self.calibrated_ = calibrated.fit(X, y, sample_weight=sample_weight)
+            self.calibrated_ = self._calibrated(points, np.asarray(y), sample_weight)
         return self
+
+    def _calibrated(self, X: Matrix, y: Array, sample_weight: Any) -> Any:
+        from sklearn.calibration import CalibratedClassifierCV
+
+        rows = np.flatnonzero(self.ensemble_.task.codes >= 0)
+        fewest = int(np.unique(y[rows], return_counts=True)[1].min())
+        if fewest < 2:
+            raise DataError("probability=True needs two rows of each class, to cross-validate.")
+        plain = clone(self).set_params(probability=False, decision_function_shape="ovr")
+        weights = None if sample_weight is None else np.broadcast_to(sample_weight, len(y))[rows]
+        model = CalibratedClassifierCV(plain, cv=min(fewest, 5), ensemble=False)
+        return model.fit(X[rows], y[rows], sample_weight=weights)
 
     def adopt(self, ensemble: Ensemble, schema: Any = None) -> SVC:
         """Become fitted from finished solutions. `schema` says how a file's columns became X."""
@@ -191,20 +199,24 @@ class SVC(ClassifierMixin, BaseEstimator):
         return np.array([solution.steps for solution in self.solutions_])
 
     @property
-    def coef_(self) -> Array:
+    def coef_(self) -> Matrix:
         if type(self.kernel_) is not Linear:
             raise AttributeError("coef_ is w, which only the linear kernel has.")
-        return self._sign * np.array([solution.w for solution in self.solutions_])
+        return self._like_X(self._sign * np.array([solution.w for solution in self.solutions_]))
 
     @property
     def intercept_(self) -> Array:
         return self._sign * np.array([solution.b for solution in self.solutions_])
 
     @property
-    def dual_coef_(self) -> Array:
+    def dual_coef_(self) -> Matrix:
         if len(self.classes_) > 2:
             raise AttributeError("With three or more classes, read alpha from solutions_.")
-        return self.ensemble_.dual_coefficients(self.support_, [0]).T
+        return self._like_X(self.ensemble_.dual_coefficients(self.support_, [0]).T)
+
+    def _like_X(self, values: Array) -> Matrix:
+        """Sparse after a fit on sparse data, as scikit-learn has it."""
+        return csr_matrix(values) if is_sparse(self.ensemble_.task.X) else values
 
     @property
     def _sign(self) -> float:

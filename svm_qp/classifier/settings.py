@@ -7,13 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from svm_qp.arrays import Array, Matrix, as_weights, dense, is_sparse
+from svm_qp.arrays import DENSE_ENTRIES, Array, Matrix, as_weights, dense, is_sparse
 from svm_qp.errors import DataError
 from svm_qp.kernels import RBF, Kernel, Linear, Polynomial, Precomputed, Sigmoid
 
 KERNELS = ("linear", "poly", "rbf", "sigmoid", "precomputed")
 SCALES = ("standard", "minmax")
-DENSE_ENTRIES = 2**27  # sparse data past this size is scaled without shifting, to stay sparse
 
 
 def make_kernel(
@@ -64,7 +63,7 @@ def row_weights(
         if unknown and not all(label in class_weight for label in labels):
             raise DataError(f"class_weight names {unknown}, but the classes are {labels}.")
         return sample_weight, as_weights([class_weight.get(label, 1.0) for label in labels], k)
-    if class_weight != "balanced":
+    if not isinstance(class_weight, str) or class_weight != "balanced":
         raise DataError(f"class_weight must be a dict, 'balanced' or None, not {class_weight!r}.")
     totals = np.bincount(codes, sample_weight, k)
     return sample_weight, totals.sum() / max(1, np.count_nonzero(totals)) / np.where(

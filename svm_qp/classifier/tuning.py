@@ -11,11 +11,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from sklearn.model_selection import StratifiedKFold, check_cv
+from sklearn.utils.multiclass import type_of_target
 
-from svm_qp.arrays import Array, as_labels, as_matrix, positive
+from svm_qp.arrays import Array, as_labels, as_matrix, is_sparse, positive
 from svm_qp.classifier.estimator import SVC
 from svm_qp.classifier.search import Fold, Search
 from svm_qp.errors import ConvergenceError, DataError
+from svm_qp.kernels import Precomputed
+from svm_qp.problem import kernel_precision
 from svm_qp.report import Reported, Table, count, number
 
 if TYPE_CHECKING:
@@ -112,6 +115,10 @@ def tune(
     """
     points = as_matrix(X)
     classes, codes = as_labels(y, points.shape[0])
+    if type_of_target(classes) not in ("binary", "multiclass"):
+        raise DataError(f"Labels such as {classes[0]!r} are no classes. Use text or whole numbers.")
+    if kernel in ("precomputed", Precomputed()):
+        kernel_precision(Precomputed(), points, X)  # refuses one that is not square
     axes = _axes(kernel, C=C, gamma=gamma, degree=degree, coef0=coef0)
     fixed = {
         "kernel": kernel,
@@ -121,7 +128,8 @@ def tune(
     }
     names = list(axes)[1:]
     cells = [dict(zip(names, v, strict=True)) for v in itertools.product(*list(axes.values())[1:])]
-    settings = [fixed | cell | {"given": np.empty(0, getattr(X, "dtype", float))} for cell in cells]
+    sample = np.empty(0, X.dtype if is_sparse(X) else np.asarray(X).dtype)  # for its precision
+    settings = [fixed | cell | {"given": sample} for cell in cells]
     search = Search(
         points, classes, codes, np.array(axes["C"], float), settings, positive(tol, "tol"), n_jobs
     )
@@ -142,7 +150,10 @@ def tune(
         return scores, *divmod(int(np.nanargmax(means)), len(cells))
 
     outer = folds_of(np.arange(len(codes)))
-    inner = [folds_of(train) for train, _ in outer] if nested else []
+    try:
+        inner = [folds_of(train) for train, _ in outer] if nested else []
+    except DataError as error:
+        raise DataError(f"Inside one fold of the nested estimate: {error}") from None
     scores, row, column = best_on(outer)
     honest = []
     for fold, folds in zip(outer, inner, strict=False):

@@ -160,7 +160,9 @@ def _outer(kernel: Any, z_squares: Array, cols: Array, x_squares: Array, tile: A
         for t in range(len(flat)):
             u = scale * flat[t] + shift
             e = _exp2(real(-2 * LOG2_E) * abs(u))
-            flat[t] = np.copysign((one - e) / (one + e), u)
+            s = u * u  # near 0, where 1 − e would cancel, the series
+            near = u * (one + s * (real(-1 / 3) + s * (real(2 / 15) + s * real(-17 / 315))))
+            flat[t] = near if abs(u) < 0.02 else np.copysign((one - e) / (one + e), u)
     elif degree <= 4:
         for t in range(len(flat)):
             u = scale * flat[t] + shift

@@ -128,7 +128,7 @@ def certified(solution: Solution) -> Solution:
         return solution
     if solution.problem.hard and certificate.convex is False:
         raise Unbounded(solution.support)
-    largest = solution.problem.gram.size[solution.problem.kept].max() ** 2
+    largest = abs(solution.problem.gram.diagonal[solution.problem.kept]).max()
     if certificate.floor > HIGHEST_FLOOR:
         if solution.problem.hard:
             require_separable(solution.problem, solution.support)

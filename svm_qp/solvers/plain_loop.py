@@ -1,4 +1,7 @@
-"""SMO as the textbook has it: choose a pair, take the pair step, update b and the errors."""
+"""SMO as the textbook has it: choose a pair, take the pair step, update b and the errors.
+
+The iterate `it` holds β = y·α, and it.E = f(x) − y − b: the errors without b, which lives here.
+"""
 
 from __future__ import annotations
 
@@ -32,31 +35,6 @@ class PlainLoop:
             lambda i: gram.block(np.array([i]), everyone)[0]
         )
 
-    def __call__(self, it: Iterate, tol: float, attempt: int) -> Iterator[Move]:
-        watch, n, ours = Watch(it), len(it.active), is_built_in(self.rule)
-        while (violation := it.violation()) > tol:
-            patience = n + 20 if ours and watch.stalls + attempt else 20 * n + 500
-            choice = self.rule(self._state(it, tol))
-            if choice is not None:
-                yield self._step(it, *_checked(choice, it))
-            if not watch.stalled(violation, patience if choice is not None else 0):
-                if watch.hopeless:
-                    return
-                continue
-            if not ours and (watch.hopeless or choice is None) and violation > it.floor():
-                raise ConvergenceError(
-                    f"After {it.steps:,} steps the rule's pairs no longer help, and the KKT "
-                    f"violation is still {violation:.2g}. A pair helps when one row can rise, the "
-                    "other can fall, and the first has the lower E. If yours are such pairs, "
-                    "scale the features: pair steps crawl in mixed units."
-                )
-            if watch.hopeless:
-                return
-            if ours:  # your own rule is judged on its own steps
-                rows = doubtful(it, RESCUED_ROWS, blur=np.inf)
-                it.move(rows, *exact_move(it, rows, tol))
-                yield ExactMove(rows, "pair steps were zigzagging")
-
     def _step(self, it: Iterate, i: int, j: int, why: str) -> PairMove:
         y1, y2 = float(it.y[i]), float(it.y[j])
         C1, C2 = float(it.problem.upper[i]), float(it.problem.upper[j])
@@ -72,13 +50,43 @@ class PlainLoop:
         it.move(np.array([i, j]), beta, K=np.array([self.K(i), self.K(j)]))
         it.steps += 1
 
-        # b₁ makes E₁ zero and b₂ makes E₂ zero. A free multiplier's is the right one.
+        # b₁ = b − E₁ − y₁Δα₁K₁₁ − y₂Δα₂K₁₂ is the b that makes the new E₁ zero, which is −it.E[i]
+        # now that it.E has moved. Likewise b₂. A free multiplier's is the right one.
         old_b, b1, b2 = self.b, -float(it.E[i]), -float(it.E[j])
         self.b = b1 if 0 < new1 < C1 else b2 if 0 < new2 < C2 else (b1 + b2) / 2
         return PairMove(
             i, j, why, (alpha1, alpha2), (new1, new2), E1, E2,
             K11, K22, K12, eta, L, H, unclipped, old_b, self.b,
         )  # fmt: skip
+
+    def __call__(self, it: Iterate, tol: float, attempt: int) -> Iterator[Move]:
+        """Step until no pair violates the KKT conditions by more than tol."""
+        watch, n = Watch(it), len(it.active)
+        while (violation := it.violation()) > tol and not watch.hopeless:
+            choice = self.rule(self._state(it, tol))
+            if choice is not None:
+                yield self._step(it, *_checked(choice, it))
+
+            # The textbook ends here. The rest is for steps that have stopped getting anywhere.
+            helped_before = is_built_in(self.rule) and watch.stalls + attempt > 0
+            patience = n + 20 if helped_before else 20 * n + 500
+            if watch.stalled(violation, 0 if choice is None else patience):
+                yield from self._on_stall(it, tol, final=watch.hopeless, no_pair=choice is None)
+
+    def _on_stall(self, it: Iterate, tol: float, final: bool, no_pair: bool) -> Iterator[Move]:
+        """Our rules get an exact move. Yours is judged on its own steps."""
+        if is_built_in(self.rule):
+            if not final:
+                rows = doubtful(it, RESCUED_ROWS, blur=np.inf)
+                it.move(rows, *exact_move(it, rows, tol))
+                yield ExactMove(rows, "pair steps were zigzagging")
+        elif (final or no_pair) and it.violation() > it.floor():
+            raise ConvergenceError(
+                f"After {it.steps:,} steps the rule's pairs no longer help, and the KKT violation "
+                f"is still {it.violation():.2g}. A pair helps when one row can rise, the other can "
+                "fall, and the first has the lower E. If yours are such pairs, scale the "
+                "features: pair steps crawl in mixed units."
+            )
 
     def _state(self, it: Iterate, tol: float) -> State:
         def eta(i: int) -> Array:

@@ -49,7 +49,8 @@ def second_order(state: State) -> Choice:
     E = state.E
     i = int(np.where(state.can_rise, E, np.inf).argmin())
     eta = state.eta(i)
-    gain = (E - E[i]) ** 2 / np.maximum(eta, 1e-12 * (np.abs(eta).max() or 1.0))
+    flat = 1e-12 * (np.abs(eta).max() or 1.0)  # η ≤ 0 has no top: count it as a very wide parabola
+    gain = (E - E[i]) ** 2 / (2 * np.maximum(eta, flat))
     j = int(np.where(state.can_fall & (E[i] < E), gain, -1.0).argmax())
     return i, j, f"row {i} has the lowest error that can rise, and row {j} promises the most gain"
 

@@ -36,6 +36,9 @@ def require_separable(problem: Problem, suspects: Array | None = None) -> None:
             rows = rows if suspects is None or len(rows) <= SAMPLED_ROWS else suspects
             rows = np.sort(np.random.default_rng(0).permutation(rows)[:most])
         found = _shared_point(problem, rows)
+        if found is not None:  # once more at these rows' own scale, which no far row can blur
+            rows = rows[found > 0]
+            found = _shared_point(problem, rows)
     if found is None:
         return
     weights = np.zeros(len(problem.y))
@@ -44,14 +47,21 @@ def require_separable(problem: Problem, suspects: Array | None = None) -> None:
     if problem.linear:
         witness = (weights * (problem.y > 0)) @ problem.X
         witness[np.abs(witness) <= 4 * EPS * (weights @ abs(problem.X))] = 0.0  # only rounding
-    shared = (
-        f"the point {vector(witness)} lies in the convex hulls of both"
-        if witness is not None
-        else "their convex hulls in the kernel's feature space meet, to within rounding"
-    )
+    if type(problem.kernel) is RBF:
+        finding = "No hard margin separates the classes: one point carries both labels"
+    elif witness is not None:
+        finding = (
+            f"No hard margin separates the classes: the point {vector(witness)} lies in the "
+            "convex hulls of both"
+        )
+    else:
+        finding = (
+            "No hard margin can be found: in the kernel's feature space the classes' convex hulls "
+            "meet, or come closer than the kernel's rounding can tell"
+        )
     raise NotSeparableError(
-        f"No hard margin separates the classes: {shared} (see rows "
-        f"{vector(problem.rows[weights > 0], digits=12)}). Use a finite C, or another kernel.",
+        f"{finding} (see rows {vector(problem.rows[weights > 0], digits=12)}). "
+        "Use a finite C, or another kernel.",
         weights,
         witness,
         problem,
@@ -91,17 +101,18 @@ def _coordinates(problem: Problem, rows: Array) -> tuple[Array, float]:
 
     Units and offsets do not affect what a line or a full polynomial can separate, so they go.
     """
-    if is_narrow(problem, rows):
+    if problem.linear and (is_narrow(problem, rows) or len(rows) * problem.gram.d < 10**7):
         return _unit_box(features(problem, rows)[0]), 1e-13
     kernel = problem.kernel
-    if type(kernel) is Polynomial and kernel.coef0 > 0 and len(rows) * problem.gram.d < 10**7:
-        X = _unit_box(dense(problem.X[rows]))
-        problem = Problem(X, problem.y[rows], kernel=Polynomial(kernel.degree))
+    if type(kernel) is Polynomial and kernel.coef0 >= 0 and len(rows) * problem.gram.d < 10**7:
+        full = kernel.coef0 > 0  # without its lower terms a polynomial does feel an offset
+        X = _unit_box(dense(problem.X[rows]), centre=full)
+        problem = Problem(X, problem.y[rows], kernel=Polynomial(kernel.degree, coef0=float(full)))
         rows = problem.kept
     G = factor(problem, rows)
     return G / (np.linalg.norm(G, axis=1).max() or 1.0), 4 * np.sqrt(problem.precision)
 
 
-def _unit_box(X: Array) -> Array:
-    X = X - X.mean(axis=0)
+def _unit_box(X: Array, centre: bool = True) -> Array:
+    X = X - X.mean(axis=0) if centre else X
     return X / np.maximum(np.abs(X).max(axis=0), 1e-300)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from svm_qp.arrays import Array, Matrix, as_matrix, dense, frozen
-from svm_qp.convexity import MAX_CHECKED_ROWS, noise, project, require_symmetric
+from svm_qp.convexity import MAX_CHECKED_ROWS, allowance, noise, project, require_symmetric
 from svm_qp.errors import DataError
 from svm_qp.gram import evaluate
 from svm_qp.kernels import Kernel, Precomputed, describe, is_mercer
@@ -97,7 +97,7 @@ def mercer(kernel: Kernel | Problem, X: Any = None) -> Spectrum:
     centred = problem.gram.block(rows, rows)
     K = problem.kernel(problem.X[rows], problem.X[rows]) if problem.linear else centred
     require_symmetric(K, problem.precision)
-    values, blur = np.linalg.eigvalsh(K), noise(K, problem.precision)
+    values, blur = np.linalg.eigvalsh(K), allowance(K, problem.kernel, problem.precision)
     witness = None
     if values[0] < -blur and not is_mercer(problem.kernel):
         from scipy.linalg import eigh
@@ -106,7 +106,7 @@ def mercer(kernel: Kernel | Problem, X: Any = None) -> Spectrum:
     return Spectrum(
         problem.kernel, frozen(K), rows, len(rows) < len(problem.kept),
         frozen(values[::-1]), frozen(np.linalg.eigvalsh(project(centred))[::-1]),
-        blur, noise(centred, problem.precision), witness,
+        blur, allowance(centred, problem.kernel, problem.precision), witness,
     )  # fmt: skip
 
 

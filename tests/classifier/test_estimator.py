@@ -136,3 +136,26 @@ def test_the_practical_guides_96_15_rests_on_one_row_that_its_tolerance_cannot_d
     undecided = np.abs(ours.decision_function(X)) < 1e-3
     assert undecided.sum() == 1
     assert np.mean((ours.predict(X) == y) | undecided) == 0.9615
+
+
+@pytest.mark.parametrize("names", [["apple", "banana", "cherry"], [0, 1, 2]])
+def test_a_problem_against_the_rest_keeps_its_sides_under_another_kernel(names):
+    problem = sq.SVC(multiclass="ovr").fit(IRIS[0], np.repeat(names, 50)).solutions_[0].problem
+    assert_array_equal(problem.replace(kernel=sq.Linear()).y, np.repeat([1, -1, -1], 50))
+
+
+def test_sparse_data_gives_sparse_coefficients():
+    X, y = blobs(0)
+    ours, theirs = (
+        make(kernel="linear", tol=1e-9).fit(sparse.csr_matrix(X), y) for make in (sq.SVC, svm.SVC)
+    )
+    assert_allclose(ours.coef_.toarray(), theirs.coef_.toarray(), atol=1e-5)
+    assert_allclose(ours.dual_coef_.toarray(), theirs.dual_coef_.toarray(), atol=1e-4)
+
+
+def test_probabilities_with_a_weightless_or_tiny_class():
+    X, y = IRIS
+    model = sq.SVC(probability=True)
+    assert model.fit(X, y, sample_weight=y != "setosa").predict_proba(X).shape == (150, 2)
+    with pytest.raises(sq.DataError, match="two rows of each class"):
+        model.fit(X[:51], y[:51])

@@ -98,6 +98,9 @@ def test_a_cell_that_cannot_be_fitted_is_marked_and_the_rest_stand():
         ({"C": [1, -1]}, "above 0"),
         ({"kernel": "linear", "gamma": [1]}, "no gamma"),
         ({"kernel": "gauss"}, "Unknown kernel"),
+        ({"kernel": "precomputed"}, "square"),
+        ({"class_weight": np.ones(3)}, "class_weight must be"),
+        ({"cv": 50, "nested": True}, "nested estimate"),
         ({"multiclass": "all"}, "multiclass must be"),
     ],
 )

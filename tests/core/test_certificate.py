@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
-from reference import SIX_ALPHA, SIX_B, SIX_W, SIX_X, SIX_Y, blobs
+from reference import METHODS, SIX_ALPHA, SIX_B, SIX_W, SIX_X, SIX_Y, blobs
 
 import svm_qp as sq
 
@@ -69,3 +69,33 @@ def test_labels_stay_text_in_reports():
     solution = sq.solve(sq.Problem(SIX_X, np.where(SIX_Y > 0, "<b>$x$", "\x1b[31m")))
     assert "\x1b" not in str(solution) and "<b>$x$" in str(solution)
     assert "&lt;b&gt;" in solution._repr_html_() and "$x$" not in solution._repr_html_()
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_w_of_zero_is_not_printed_as_noise(method):
+    random = np.random.default_rng(0)
+    for X, y, C in [
+        (*sq.datasets.xor(), 100),
+        ([[1], [2], [1]], [1, 1, -1], 1),
+        (random.normal(size=(200, 3)), random.random(200) < 0.1, 100),
+    ]:
+        solution = sq.solve(sq.Problem(X, y, C), method)
+        assert solution.margin == math.inf and not solution.rounded()[0].any()
+
+
+def test_a_tiny_w_is_not_taken_for_zero():
+    solution = sq.solve(sq.Problem([[-1e-4], [1e-4]], [0, 1], C=1e-6))
+    assert solution.margin == pytest.approx(1e10)
+    assert "w = [2e-10]" in str(solution) and set(solution.roles) == {"inside the margin"}
+
+
+@pytest.mark.parametrize("method", METHODS[1:])
+def test_rounding_does_not_decide_a_role(method):
+    X, y = [[-1], [2], [1], [-1], [-2], [-1], [1]], [1, -1, 1, -1, 1, -1, 1]
+    assert sq.solve(sq.Problem(X, y, 1000, sq.Polynomial(2)), method).roles[4] == "on the margin"
+    assert len(set(sq.solve(sq.Problem(*sq.datasets.xor(), C=100), method).roles)) == 1
+
+
+def test_column_names_are_not_mistaken_for_methods():
+    frame = pd.DataFrame(SIX_X, columns=["filled", "tocsr"])
+    assert_allclose(sq.solve(sq.Problem(frame, SIX_Y)).w, SIX_W)

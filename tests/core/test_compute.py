@@ -123,3 +123,11 @@ def test_ctrl_c_in_compiled_code_stays_a_keyboard_interrupt():
     compiled._fast = as_numba_reports_it
     with pytest.raises(KeyboardInterrupt):
         compiled()
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_rbf_on_one_hot_columns_beside_a_price(form):
+    random = np.random.default_rng(0)
+    X = np.c_[np.eye(30)[random.integers(0, 30, 600)], random.integers(0, 9, 600) * 1e5]
+    problem = sq.Problem(form(X), random.integers(0, 2, 600), kernel=sq.RBF(0.5))
+    assert kkt_violation(sq.solve(problem)) <= 1e-8

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from reference import KERNEL_METHODS, METHODS, SIX_X, SIX_Y, blobs
 from scipy import sparse
+from sklearn.metrics.pairwise import rbf_kernel
 
 import svm_qp as sq
 
@@ -187,3 +188,26 @@ def test_inputs_are_neither_changed_nor_shared(method):
     assert_array_equal(sq.solve(problem, method).alpha, before.alpha)
     with pytest.raises(AttributeError, match="replace"):
         problem.C = 2
+
+
+@pytest.mark.parametrize(
+    ("points", "labels", "degree"),
+    [([0, 1, 2, 3, 500], [1, 0, 1, 0, 0], 3), ([0, 1, 2, 1e4], [1, 0, 1, 1], 2)],
+)
+def test_a_far_row_does_not_make_near_ones_look_inseparable(points, labels, degree):
+    problem = sq.Problem(np.c_[points], labels, math.inf, sq.Polynomial(degree))
+    assert sq.solve(problem).margin == pytest.approx(sq.solve(problem.replace(C=1e3)).margin)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda points: (rbf_kernel(points + 30, gamma=1), sq.Precomputed()),
+        lambda points: (pd.DataFrame(rbf_kernel(points.astype("f4"))), sq.Precomputed()),
+        lambda points: (points * 1e-8, sq.Sigmoid(1)),
+    ],
+)
+def test_digits_lost_in_a_kernels_formula_are_not_non_convexity(make):
+    points, labels = sq.datasets.moons()
+    values, kernel = make(points)
+    assert sq.solve(sq.Problem(values, labels, kernel=kernel), "dual").certificate.optimal
