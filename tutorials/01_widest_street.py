@@ -10,7 +10,7 @@ After this tutorial you will be able to
 - say what makes a problem convex, and why that matters;
 - solve a small SVM by hand, and any separable one with CVXPY.
 
-You need NumPy and the dot product. Allow 30 to 45 minutes. Run one cell at a time with Shift+Enter, and wherever it says **Predict**, commit to an answer before you go on. A wrong guess teaches more than no guess.
+You need NumPy and the dot product. Allow 30 to 45 minutes. Run one cell at a time with Shift+Enter, and wherever it says **Predict**, commit to an answer before you go on. A wrong guess teaches more than no guess. To hide the stored results first, choose *Clear Outputs of All Cells* in JupyterLab's Edit menu. Code that only draws can be skimmed.
 """
 
 # %%
@@ -36,7 +36,7 @@ $$f(x) = w \cdot x + b$$
 
 and answers $+1$ where $f(x)$ is positive and $-1$ elsewhere. The boundary $f(x) = 0$ is a line in the plane, and a hyperplane in general. With these labels, "point $i$ is on the correct side" is one inequality for both classes: $y_i f(x_i) \gt 0$.
 
-Here are eight points that we will call *the toy*, and three classifiers that get all eight right.
+Each point's coordinates are called its *features*. Here are eight points with two features, which we will call *the toy*, and three classifiers that get all eight right.
 """
 
 # %%
@@ -107,7 +107,7 @@ plt.show()
 
 # %% [markdown]
 r"""
-Think of the line as the middle of a street that grows on both sides until it touches a point. Its width is twice the smallest distance:
+The length $\lVert w \rVert = \sqrt{w \cdot w}$ has cancelled the scale. Now think of the line as the middle of a street that grows on both sides until it touches a point. Its width is twice the smallest distance:
 
 $$\text{width} = 2 \min_i \frac{y_i f(x_i)}{\lVert w \rVert}.$$
 
@@ -255,7 +255,7 @@ print(f"objective {model.value:.3f}")
 
 # %% [markdown]
 r"""
-It finds w = (**0**, **2**), b = **−2** and the objective **2**, as we did. (A `-0.` is a tiny negative number, rounded.) We name the solver, Clarabel, because CVXPY's default for QPs stops at a looser tolerance. Always read `status` before you read the values.
+It finds w = (**0**, **2**), b = **−2** and the objective **2**, as we did. (If you ever see `-0.`, it is a tiny negative number, rounded.) We name the solver, Clarabel, because CVXPY's default for QPs stops at a looser tolerance. Always read `status` before you read the values.
 
 > **Predict.** Maximising $2 / \lVert w \rVert$ is the same wish. Will CVXPY accept it in that form?
 """
@@ -264,7 +264,7 @@ It finds w = (**0**, **2**), b = **−2** and the objective **2**, as we did. (A
 try:
     cp.Problem(cp.Maximize(2 / cp.norm(w)), constraints).solve(solver="CLARABEL")
 except cp.DCPError as error:
-    print("Refused:", str(error).splitlines()[0])
+    print("Refused:", str(error).split(".")[0])
 
 # %% [markdown]
 r"""

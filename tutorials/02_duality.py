@@ -139,13 +139,13 @@ print(f"best dual {max(dual_values):.3f}, best primal {min(primal_values):.3f}")
 
 # %% [markdown]
 r"""
-They press against the optimum, the dashed line, from both sides, and never cross. That the best dual value actually *equals* $p^\star$ is **strong duality**. It holds for every convex problem with linear constraints and a finite optimum. We take that theorem on trust (see Boyd and Vandenberghe, *Convex Optimization*, chapter 5), but no single answer depends on it: whenever you hold a feasible pair with no gap, weak duality alone proves both optimal.
+They press against the optimum, the dashed line, from both sides, and never cross. That the best dual value actually *equals* $p^\star$ is **strong duality**. It holds for every convex problem with linear constraints and a finite optimum. The general theorem is in chapter 5 of Boyd and Vandenberghe's *Convex Optimization*, and the last section here proves it for the hard margin. But no single answer depends on it: whenever you hold a feasible pair with no gap, weak duality alone proves both optimal.
 
 Try it on the toy. Put $\alpha_i = \frac12$ on all eight points. The classes balance, and each column of two points adds $\frac12 (0, 1)$ to $w$, so $w = (0, 2)$ and $D = 4 - 2 = 2$. The primal value was $2$ as well. The gap is zero, and the proof is complete.
 
 ## The KKT conditions
 
-When is the gap zero? Take $w = \sum_i \alpha_i y_i x_i$ with a balanced $\alpha$. Then $\sum_i \alpha_i y_i f(x_i) = \lVert w \rVert^2$, since the terms in $b$ cancel, and so
+When is the gap zero? Both steps of weak duality must be equalities. For the first, $w$ must minimise the Lagrangian, so $w = \sum_i \alpha_i y_i x_i$, with a balanced $\alpha$. Then $\sum_i \alpha_i y_i f(x_i) = \lVert w \rVert^2$, since the terms in $b$ cancel, and so
 
 $$\frac12 \lVert w \rVert^2 - D(\alpha) = \lVert w \rVert^2 - \sum_i \alpha_i = \sum_i \alpha_i \big(y_i f(x_i) - 1\big).$$
 
@@ -274,7 +274,7 @@ The same $w$ and the same dual value, **2.000**, from different multipliers. All
 
 $$\sum_{y_i = +1} \alpha_i = 2, \qquad \sum_{y_i = -1} \alpha_i = 2, \qquad \sum_{y_i = +1} \alpha_i k_i = \sum_{y_i = -1} \alpha_i k_i.$$
 
-Three equations in eight unknowns leave a five-dimensional set of optima. Think of a plank held up by four posts: statics alone cannot say how they share the load. Clarabel is an *interior-point* solver, which approaches the optimum from inside the region $\alpha_i \gt 0$, so it ends somewhere in the middle of that set. The package centres the points first, and lands on the even share, **0.5**. SMO starts from zero and raises as few multipliers as it needs.
+Three equations in eight unknowns leave a five-dimensional set of optima. Think of a plank held up by four posts: statics alone cannot say how they share the load. Clarabel is an *interior-point* solver, which approaches the optimum from inside the region $\alpha_i \gt 0$, so it ends somewhere in the middle of that set. The package centres the points first, and lands on the even share, **0.5**. SMO starts from zero, raises two multipliers at a time, and stops at the first optimum that it meets.
 
 So a point can be on the margin and still have $\alpha_i = 0$. And **never test a solver by comparing its $\alpha$ with another's**: test the KKT conditions. `sq.check` does that.
 """
@@ -298,11 +298,8 @@ CVXPY reports the multipliers of any model as each constraint's `dual_value`, so
 """
 
 # %%
-w, b, demand = (
-    cp.Variable(2),
-    cp.Variable(),
-    cp.Parameter(12),
-)  # a Parameter is a changeable constant
+w, b = cp.Variable(2), cp.Variable()
+demand = cp.Parameter(12)  # a constant that we can change between solves
 room = cp.multiply(y12, X12 @ w + b) >= demand
 model = cp.Problem(cp.Minimize(0.5 * cp.sum_squares(w)), [room])
 
@@ -339,6 +336,8 @@ Balance says that the multipliers of each class have the same sum; call it $t$. 
 $$c_+ = \sum_{y_i = +1} \lambda_i x_i, \qquad c_- = \sum_{y_i = -1} \lambda_i x_i, \qquad w = \sum_i \alpha_i y_i x_i = t (c_+ - c_-).$$
 
 With $d = \lVert c_+ - c_- \rVert$, the dual objective is $D = 2t - \frac12 t^2 d^2$. The best $t$ is $2 / d^2$, and gives $D = 2 / d^2$. To maximise that is to make $d$ small: **the dual looks for the closest points of the two hulls.** And $\lVert w \rVert = t d = 2 / d$, so their distance is the width of the street.
+
+That also proves strong duality. Take the closest points, and draw through each the perpendicular to the segment between them. No point lies between those two lines: if a point of class $+1$ did, then moving $c_+$ a little towards it would stay in the hull and come closer to $c_-$, and likewise for the other class. So there is a street of width $d$. Its primal value is $\frac12 (2 / d)^2 = 2 / d^2$, which is the dual value.
 
 > **Predict.** From the multipliers of rows 6 and 7, where on the segment between those two points is $c_-$?
 """

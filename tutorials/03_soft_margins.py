@@ -65,16 +65,16 @@ The primal is *infeasible* and the dual is *unbounded*. These are two views of o
 
 $$\sum_{y_i = +1} \lambda_i x_i = \sum_{y_i = -1} \lambda_i x_i = z.$$
 
-Since $f$ is linear plus a constant, its value at a weighted mean is the weighted mean of its values. If the constraints held, the first sum would give $f(z) \ge 1$ and the second $f(z) \le -1$, which is absurd. In the dual, $\alpha = t \lambda$ has $w = 0$ and $D = 2t$, which grows for ever.
+Since $f$ is linear plus a constant, its value at a weighted mean is the weighted mean of its values. If the constraints held, the first sum would give $f(z) \ge 1$ and the second $f(z) \le -1$, which is absurd. In the dual, $\alpha = t \lambda$ is feasible for every $t \ge 0$ and has $w = 0$, so $D = 2t$ grows for ever.
 
-Conversely, if the hulls do not meet, their closest points give a street, as in tutorial 2. So there is always either a street or such a proof, and never both. (This is a form of *Farkas' lemma*.) The conditions on $\lambda$ are linear, so a linear program finds it.
+Conversely, if the hulls do not meet, their closest points give a street, as in tutorial 2. So there is always either a street or such a proof, and never both. (This is a form of *Farkas' lemma*.) The conditions on $\lambda$ are linear, so a linear program finds it. We use SciPy's solver here, because it ends at a corner of the feasible set, where most weights are exactly zero.
 """
 
 # %%
 weights = cp.Variable(n, nonneg=True)
 same_mean = X.T @ cp.multiply(weights, y) == 0
 sums = [cp.sum(weights[y > 0]) == 1, cp.sum(weights[y < 0]) == 1]
-cp.Problem(cp.Minimize(0), [same_mean, *sums]).solve(solver="HIGHS")  # any feasible point will do
+cp.Problem(cp.Minimize(0), [same_mean, *sums]).solve(solver="SCIPY")  # any feasible point will do
 
 for label in (1, -1):
     rows = np.flatnonzero((y == label) & (weights.value > 1e-9))
@@ -83,7 +83,7 @@ for label in (1, -1):
 
 # %% [markdown]
 r"""
-A handful of rows, and the two means coincide. You could check that on paper, with no faith in any solver. The package raises an error that carries a proof of this kind, and can draw it.
+A handful of rows, and the two means coincide. You could check that on paper, with no faith in any solver. The package raises an error that carries a proof of this kind, and can draw it. Any point of the overlap will do, so it need not be the same one.
 """
 
 # %%
@@ -240,7 +240,14 @@ The book solves this problem for six values of $C$. For $C = 0.1$ it reports 82 
 """
 
 # %%
-book = {0.1: (82, 0.9410), 0.2: (61, 0.8219), 0.5: (44, 0.7085), 1: (37, 0.6319), 2: (31, 0.6047), 20: (25, 0.3573)}  # fmt: skip
+book = {  # for each C, the support vectors and the margin as printed
+    0.1: (82, 0.9410),
+    0.2: (61, 0.8219),
+    0.5: (44, 0.7085),
+    1: (37, 0.6319),
+    2: (31, 0.6047),
+    20: (25, 0.3573),
+}
 solutions = {C: sq.solve(problem.replace(C=C)) for C in book}
 
 print("    C   support (book)   margin   (book)   train %   test %   gap below 1e-9")
@@ -268,7 +275,7 @@ $$\frac12 \lVert w - w^\star \rVert^2 \le J(w, b) - p^\star \le J(w, b) - D(\alp
 
 where $p^\star$ is the optimal value and the second step is weak duality.
 
-A gap below $10^{-9}$ thus puts our $w$ within $\sqrt{2 \cdot 10^{-9}} \lt 0.00005$ of the true one, far too close to allow the book's margins. Those two rows are not the optimum; probably the book's solver stopped early. We can say so without having seen its code.
+A gap below $10^{-9}$ thus puts our $w$ within $\sqrt{2 \cdot 10^{-9}} \lt 0.00005$ of the true one, far too close to allow the book's margins in those rows. They are not the optimum; probably the book's solver stopped early. We can say so without having seen its code.
 
 ## The path along C
 

@@ -2,7 +2,7 @@
 r"""
 # 4. Kernels
 
-Some classes need a curved boundary. We can have one and keep everything so far, the convexity, the dual and its proof, by changing a single ingredient: the dot product.
+Some classes need a curved boundary. We can have one by changing a single ingredient, the dot product. The convexity, the dual and its proof all survive.
 
 After this tutorial you will be able to
 
@@ -118,7 +118,7 @@ def kernel_svm(X, y, C, kernel):
     cp.Problem(cp.Maximize(D), [a >= 0, a <= C, y @ a == 0]).solve(solver="CLARABEL")
 
     beta = a.value * y
-    k = np.minimum(a.value, C - a.value).argmax()  # the row furthest from both bounds is free
+    k = np.minimum(a.value, C - a.value).argmax()  # a free row, assuming there is one
     b = y[k] - K[k] @ beta
     return lambda points: kernel(points, X) @ beta + b
 
@@ -166,7 +166,7 @@ Each term peaks at $\alpha_i = \frac18$, or **0.125**, and those multipliers bal
 
 The most used kernel is the Gaussian, or *radial basis function*:
 
-$$K(x, z) = \exp\big(-\gamma \lVert x - z \rVert^2\big).$$
+$$K(x, z) = \exp(-\gamma \lVert x - z \rVert^2).$$
 
 It is 1 for equal points and fades to 0 with distance, so $f$ is a sum of bumps, one on each support vector. What is its feature map? In one dimension, expand the square and then use the series for $\exp$:
 
@@ -186,9 +186,8 @@ for (top, bottom), gamma in zip(axes.T, [0.05, 2, 200], strict=True):
     kernel = sq.RBF(gamma)
     s = sq.solve(sq.Problem(X, y, C=3, kernel=kernel))
     train, test = 100 * np.mean(s.predict(X) == y), 100 * np.mean(s.predict(X_test) == y_test)
-    print(
-        f"gamma {gamma:4}: training {train:3.0f} %, new {test:.0f} %, {len(s.support):3} support vectors"
-    )
+    print(f"gamma {gamma:4}: training {train:3.0f} %, new {test:.0f} %", end=", ")
+    print(len(s.support), "support vectors")
     sq.plot(s, ax=top, legend=False).set_title(f"γ = {gamma}")
     image = bottom.imshow(kernel(X, X), vmin=0, vmax=1, cmap="Greys")
     bottom.set(title="its Gram matrix", xlabel="row j", ylabel="row i")
@@ -242,7 +241,7 @@ The same inequality says that $\beta^\top K \beta$ is convex, which is the promi
 
 The **sigmoid kernel**, $\tanh(\gamma x \cdot z + c)$, was borrowed from neural networks, and most libraries offer it.
 
-> **Predict.** How many positive eigenvalues has the Gram matrix of the linear kernel on our 100 points in the plane? And that of $(x \cdot z + 1)^2$? Will those, the RBF or the sigmoid have a negative one?
+> **Predict.** On our 100 points in the plane, how many positive eigenvalues will the Gram matrix of the linear kernel, $x \cdot z$, have? And that of $(x \cdot z + 1)^2$, or the RBF? Will the sigmoid pass the test?
 """
 
 # %%
@@ -264,7 +263,7 @@ The sigmoid has an eigenvalue of **−11.49**. No feature map gives it, so it is
 
 ### What breaks
 
-The dual only ever moves in directions with $\sum_i \beta_i = 0$. The matrix $P = I - \frac1n \mathbf{1} \mathbf{1}^\top$ subtracts a vector's mean, and so projects onto those directions. The dual is therefore a convex problem exactly when $PKP$ is PSD, a slightly weaker demand than Mercer's.
+Because of the balance, the dual only ever moves in directions with $\sum_i \beta_i = 0$. The matrix $P = I - \frac1n \mathbf{1} \mathbf{1}^\top$ subtracts a vector's mean, and so projects onto those directions. The dual is therefore a convex problem exactly when $PKP$ is PSD, a slightly weaker demand than Mercer's.
 
 > **Predict.** Along a feasible line, a proper dual is a parabola that opens downwards. What does it look like along an eigenvector of $PKP$ with a negative eigenvalue?
 """
@@ -300,6 +299,8 @@ print("repaired:", sq.solve(sq.nearest_psd(broken), "dual").certificate.status)
 
 # %% [markdown]
 r"""
+So which kernel? Try the linear one first, above all when there are many features: it is fast, and you can read its $w$. If the boundary must bend, take the RBF. A low-degree polynomial suits data in which products of features mean something. There is seldom a reason for the sigmoid.
+
 ## What to remember
 
 - A kernel is a dot product of features that we never compute. The dual and $f$ need nothing else.

@@ -174,7 +174,7 @@ There is a neater way to see a step. It raises $\alpha_i y_i$ for one row by som
 | $\alpha y$ **can rise** | $\alpha \lt C$ | $\alpha \gt 0$ |
 | $\alpha y$ **can fall** | $\alpha \gt 0$ | $\alpha \lt C$ |
 
-With $t = -y_j \delta$, the gain becomes $(E_j - E_i) \delta - \frac12 \eta \delta^2$. So a pair can gain exactly when **the row that rises has a lower error than the row that falls**. That makes sense: raise $f$ where it is too low, and lower it where it is too high. The steepest choice is the **maximal violating pair**, and its slope is the **KKT violation**:
+Let $i$ be our row 1 and $j$ our row 2. Then $t = -y_j \delta$, and the gain becomes $(E_j - E_i) \delta - \frac12 \eta \delta^2$. So a pair can gain exactly when **the row that rises has a lower error than the row that falls**. That makes sense: raise $f$ where it is too low, and lower it where it is too high. The steepest choice is the **maximal violating pair**, and its slope is the **KKT violation**:
 
 $$\text{violation} = \max_{j \text{ can fall}} E_j - \min_{i \text{ can rise}} E_i.$$
 
@@ -233,7 +233,8 @@ r"""
 
 # %%
 trace = sq.trace(problem)
-step = next(s for s in trace if s.kind == "pair" and s.clipped and min(s.old) > 0)
+pairs = [step for step in trace if step.kind == "pair"]
+step = next(s for s in pairs if min(s.old) > 0 and not s.L <= s.unclipped <= s.H)
 sq.plot(step)
 plt.show()
 
@@ -262,12 +263,12 @@ For a film, run `sq.plots.animate(trace)` in a new cell. Or open `sq.playground(
 
 Any pair that can gain will do, but some do more.
 
-- **Random**: any pair that can gain.
+- **Random**: a pair drawn from all those that can gain.
 - **Platt's**: sweep over the rows for one that violates the KKT conditions, and give it the partner with the largest $\lvert E_1 - E_2 \rvert$. Sweeps over all rows alternate with sweeps over the free ones. If that partner allows no step, others *must* be tried; many classroom listings give up there, and stop short of the optimum.
 - **Maximal violating pair**: the steepest slope, as above.
 - **Second order**, as in LIBSVM: keep the same first row, but choose the partner by what it would gain. The top of the parabola is at $\delta = (E_j - E_i) / \eta$, and its height is $(E_j - E_i)^2 / (2 \eta)$.
 
-In the package, a rule is a function that looks at the `state` and returns two rows.
+In the package, a rule is a function that looks at the solver's `state` and returns two rows. Three of these come with it, and we write the fourth.
 
 > **Predict.** Rank the four by the number of steps that they need.
 """

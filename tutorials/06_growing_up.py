@@ -73,15 +73,15 @@ plt.show()
 
 # %% [markdown]
 r"""
-On logarithmic axes a power $n^k$ is a straight line of slope $k$. Two costs are at work. Building and copying the Gram matrix takes $n^2$ operations. Then each of the solver's iterations, of which there are a dozen or two, factorises a dense $n \times n$ matrix, at about $n^3 / 3$ operations. So expect something between the two at these sizes, and eightfold once the cube takes over.
+On logarithmic axes a power $n^k$ is a straight line of slope $k$. Two costs are at work. Building and copying the Gram matrix takes $n^2$ operations. Then each of the solver's iterations, of which there are a dozen or two, factorises a dense $n \times n$ matrix, at about $n^3 / 3$ operations. So expect fourfold or a little more at these sizes, and eightfold once the cube takes over.
 
 Memory is the harder limit, at eight bytes for each entry of $K$.
 """
 
 # %%
-for n in [1_000, 10_000, 100_000, 1_000_000]:
+for n in [2_000, 10_000, 100_000, 1_000_000]:
     hopeful = times[-1] * (n / sizes[-1]) ** 2  # as if the cube never took over
-    print(f"{n:9,} points: {8 * n**2 / 1e9:8g} GB for K, and at least {hopeful:11,.1f} s")
+    print(f"{n:9,} points: {8 * n**2 / 1e9:8g} GB for K, and at least {hopeful:9,.0f} s")
 
 # %% [markdown]
 r"""
@@ -130,9 +130,8 @@ while True:
     margins[chunk] = np.inf  # the solver has dealt with these
     violators = np.flatnonzero(margins < 1 - 1e-6)
     rounds.append((small, violators))
-    print(
-        f"round {len(rounds)}: {len(chunk):3} rows, dual {small.certificate.dual:8.4f}, {len(violators):3} violators"
-    )
+    print(f"round {len(rounds):2}: {len(chunk)} rows, dual {small.certificate.dual:8.4f}", end=", ")
+    print(f"{len(violators):3} violators")
     if len(violators) == 0:
         break
     worst = violators[np.argsort(margins[violators])[:30]]
@@ -190,7 +189,7 @@ All the other rows enter only through the errors, which we update afterwards fro
 
 $$E_k' = E_k + \sum_{j \in B} K_{kj} y_j \Delta_j.$$
 
-As long as $B$ contains a violating pair, the dual rises. We fill half of it with the lowest errors that can rise, and half with the highest that can fall.
+As long as $B$ contains a violating pair, the dual rises. So we fill half of it with the rows of lowest error among those that can rise, and half with those of highest error that can fall.
 
 > **Predict.** With $q = 20$ the working set is much smaller than the set of support vectors. Can the method still reach the optimum?
 """
@@ -239,7 +238,7 @@ plt.show()
 
 # %% [markdown]
 r"""
-It can, and arrives at **340.83** again. It takes more rounds than chunking, but its memory grows only like $nq$. On the left you can see it settle on the few rows near the margin, while the rest are left in peace. Serious solvers exploit that by *shrinking*: they stop updating the errors of such rows, and check them once at the end.
+It can, and arrives at **340.83** again. It takes more rounds than chunking, but its memory grows only like $nq$. On the left you can see it settle on the few rows near the margin, while the rest are left in peace. Serious solvers exploit that by *shrinking*: they stop updating the errors of rows that are far from the margin, and check them once at the end.
 
 ## SMO is the smallest working set
 
@@ -258,7 +257,8 @@ The package has all four. Its SMO is compiled, and uses both ideas at once: it p
 """
 
 # %%
-limits = {"dual": 800, "chunking": 3200, "decomposition": 6400, "smo": 25_600}  # to keep this short
+# The largest size for each method, to keep the wait short.
+limits = {"dual": 1600, "chunking": 3200, "decomposition": 6400, "smo": 25_600}
 figure, ax = plt.subplots(figsize=(7, 4.2))
 optima = {}
 for (method, limit), shape, colour in zip(
@@ -271,9 +271,8 @@ for (method, limit), shape, colour in zip(
         start = time.perf_counter()
         optima[method, n] = sq.solve(task, method).objective
         took.append(time.perf_counter() - start)
-    print(
-        f"{method:14} optimum at 800 points {optima[method, 800]:.6f};  {n:6,} points in {took[-1]:.2f} s"
-    )
+    print(f"{method:14} optimum at 800 points {optima[method, 800]:.6f}", end=";  ")
+    print(f"{n:6,} points in {took[-1]:.2f} s")
     ax.loglog(ns, took, marker=shape, color=colour, label=method)
 ax.set(xlabel="points n", ylabel="seconds")
 ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
@@ -281,7 +280,7 @@ plt.show()
 
 # %% [markdown]
 r"""
-All four find the same optimum, **445.9665** at 800 points, and each answer is certified. On the smallest problem the one-piece dual holds its own against the other CVXPY methods, which pay for building a model in every round. But its curve is the steepest. SMO is far below them all. Part of that lead is the algorithm, and part is compiled code against Python: a fair reading of any benchmark keeps the two apart.
+All four find the same optimum, **445.9665** at 800 points, and each answer is certified. On the smallest problem the one-piece dual holds its own against the other CVXPY methods, which pay for building a model in every round. But its curve climbs steeply from the start, and they soon overtake it. (The others are bumpy, since their number of rounds depends on the luck of the data.) SMO is far below them all. Part of that lead is the algorithm, and part is compiled code against Python: a fair reading of any benchmark keeps the two apart.
 
 Does that make CVXPY useless? Not at all. Add a constraint or change the loss, and a CVXPY model needs one new line, while SMO needs a new derivation. A good habit is to write the model first, and keep it as the reference that a fast solver must match on small problems. `sq.cross_check(problem)` does just that. For careful measurements, see [the performance page](../docs/performance.md).
 

@@ -143,7 +143,7 @@ plt.show()
 r"""
 Only **5** errors, with straight lines alone, since each duel is an easy problem. The middle line, setosa against virginica, runs through versicolor's land and decides nothing: there versicolor wins both of its own duels.
 
-A tie needs a circle, in which A beats B, B beats C, and C beats A. That happens in the triangle between the three lines, which here lies outside the picture. We will see one in a moment.
+A tie needs a cycle, in which A beats B, B beats C, and C beats A. That can happen only in the triangle between the three lines, which here lies outside the picture. We will see one in a moment.
 
 ## The DAG
 
@@ -156,9 +156,8 @@ def knockout(point):
     first, last = 0, 2
     while first < last:
         f = duels[first, last].decision_function([point])[0]
-        print(
-            f"{names[first]} against {names[last]}: f = {f:+.2f}, so {names[first if f > 0 else last]} is out"
-        )
+        loser = names[first if f > 0 else last]
+        print(f"{names[first]} against {names[last]}: f = {f:+.2f}, so {loser} is out")
         first, last = (first + 1, last) if f > 0 else (first, last - 1)
     return names[first]
 
@@ -183,7 +182,7 @@ The first duel is between two wrong answers, and it does not matter who wins. A 
 # %%
 rng = np.random.default_rng(0)
 spokes = np.array([[1, 0], [-0.5, 0.87], [-0.5, -0.87]])
-along = rng.uniform(-0.2, 2.2, (3, 20, 1)) * spokes[:, None, ::-1] * [-1, 1]
+along = rng.uniform(-0.2, 2.2, (3, 20, 1)) * spokes[:, None, ::-1] * [-1, 1]  # across each spoke
 clouds = (1.2 * spokes[:, None] + along + rng.normal(0, 0.12, (3, 20, 2))).reshape(60, 2)
 labels = np.repeat(["A", "B", "C"], 20)
 
@@ -243,7 +242,7 @@ plt.show()
 r"""
 The training accuracy climbs to **1.00**, while the accuracy on unseen rows collapses, to little better than the one in three of guessing. The good values lie in between.
 
-$C$ and $\gamma$ interact, so we search a grid of both, in equal *ratios*. `sq.tune` runs our loop for every cell.
+$C$ and $\gamma$ interact, so we search a grid of both, in equal *ratios*. `sq.tune` runs our loop for every *cell*, or pair of values, and refits the winner on all rows as `.model`.
 """
 
 # %%
@@ -258,9 +257,7 @@ The good cells form a diagonal ridge: a smoother kernel can be made up for by de
 
 ## The best score flatters
 
-Each cell's score is its true accuracy plus noise. By taking the largest, we select for lucky noise as well as for merit. On every data set the largest score is at least that of any given cell, and so on average
-
-$$\text{the expected best score} \ge \text{the expected score of any one cell, even the truly best}.$$
+Each cell's score is its true accuracy plus noise. By taking the largest, we select for lucky noise as well as for merit. On every data set the largest score is at least that of the truly best cell. So on average it promises more than *any* cell can deliver.
 
 The remedy is to treat the search as part of the training, and to cross-validate *all of it*. In **nested cross-validation**, each outer fold is set aside, a whole search runs on the remaining rows, and its winner is scored once on the fold that it never saw.
 
@@ -308,9 +305,8 @@ search = {"C": [1, 2, 3, 4, 5], "gamma": [1 / r**2 for r in range(1, 6)]}
 own = {name: sq.tune(flowers, species == name, **search, nested=True) for name in names}
 
 for name, tuning in own.items():
-    print(
-        f"{name:10} error of the best cell {1 - tuning.best_score:.3f}, nested {1 - tuning.nested_score:.3f}"
-    )
+    flattering, fair = 1 - tuning.best_score, 1 - tuning.nested_score
+    print(f"{name:10} error of the best cell {flattering:.3f}, nested {fair:.3f}")
 rate = 1 - sum(1 - tuning.best_score for tuning in own.values())
 honest = 1 - sum(1 - tuning.nested_score for tuning in own.values())
 print(f"overall rate {rate:.3f}, nested {honest:.3f}")

@@ -30,7 +30,7 @@ from sklearn.model_selection import train_test_split
 import svm_qp as sq
 
 np.set_printoptions(precision=3, suppress=True)
-BLUE, RED, GREEN = "#0072B2", "#D55E00", "#009E73"
+BLUE, RED = "#0072B2", "#D55E00"
 
 # %% [markdown]
 r"""
@@ -62,7 +62,7 @@ An SVM is built on distances, and a distance adds up years and dollars as if the
 
 $$\lVert x - z \rVert^2 = (\text{difference in years})^2 + (\text{difference in dollars})^2.$$
 
-To **standardise** a feature is to subtract its mean and divide by its standard deviation, which makes the features comparable.
+To **standardise** a feature is to subtract its mean and divide by its standard deviation, which makes the features comparable. (The default $\gamma$ adapts to the overall spread of the data, but it is one number for all features.)
 
 > **Predict.** We fit an RBF kernel to the raw numbers, and to standardised ones. What will the first boundary look like?
 """
@@ -115,9 +115,8 @@ figure, ax = plt.subplots(figsize=(7.5, 3.8))
 for s, colour, line in [(1, BLUE, "-"), (1000, RED, "--")]:
     alpha = raw_dual(s * points, signs, 0.1 / s**2)
     exact = sq.solve(sq.Problem(s * points, signs, C=0.1 / s**2), "dual")
-    print(
-        f"s = {s:4}: alpha > 1e-5 finds {np.sum(alpha > 1e-5):2} rows, sq.solve finds {len(exact.support)}"
-    )
+    found = np.sum(alpha > 1e-5)
+    print(f"s = {s:4}: alpha > 1e-5 finds {found:2} rows, sq.solve finds {len(exact.support)}")
     ax.semilogy(np.sort(np.abs(alpha))[::-1], line, color=colour, label=f"s = {s}")
 ax.axhline(1e-5, color="black", linestyle=":", label="the threshold")
 ax.set(xlabel="rows, sorted", ylabel="|α| from the solver")
@@ -161,9 +160,8 @@ A different street, and not a word of warning. The likely cause is rounding. LIB
 
 # %%
 for name, K in [("float64", far @ far.T), ("float32", (far @ far.T).astype(np.float32))]:
-    print(
-        f"{name}: squared distance between rows 0 and 200 = {K[0, 0] + K[200, 200] - 2 * K[0, 200]:.2f}"
-    )
+    eta = K[0, 0] + K[200, 200] - 2 * K[0, 200]
+    print(f"{name}: the squared distance between rows 0 and 200 is {eta:.2f}")
 
 # %% [markdown]
 r"""
@@ -195,7 +193,7 @@ audit("svm_qp, shifted", far, signs, ours.alpha, ours.w, ours.b)
 
 # %% [markdown]
 r"""
-The first interval is narrow, and the second is so wide that it proves nothing. The third closes on **5.7492**, the optimum of tutorial 3. There is no magic in that: the package subtracts the mean before it forms any product, and then runs this audit on itself. If the audit fails, it raises an error and returns nothing.
+The first interval is narrow, and the second is so wide that it proves nothing. The third closes on **5.7492**, the optimum of tutorial 3. There is no magic in that: the package subtracts the mean before it forms any product, and then audits its own answer against the data. If the audit fails, it raises an error and returns nothing.
 
 So centre and scale your features, whatever the software, and do not take a status for a proof. For someone else's answer there is `sq.check`. For a second opinion there is `sq.cross_check`, which solves by independent methods, here on the customers in their raw units.
 """

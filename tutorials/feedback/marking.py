@@ -51,7 +51,7 @@ def call(function, *arguments, returns=None):
     except Exception as error:
         own = getattr(getattr(function, "__code__", None), "co_filename", None)
         lines = [f.line for f in traceback.extract_tb(error.__traceback__) if f.filename == own]
-        where = f"\nThe line was: {lines[-1]}" if lines else ""
+        where = f"\nThe line was: {lines[-1]}" if lines and lines[-1] else ""
         raise Wrong(f"Your function raised {type(error).__name__}: {error}{where}") from None
     if blank(result):
         raise Unsolved("Replace the ... with your code, and run the cell again.")

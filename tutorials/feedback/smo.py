@@ -89,10 +89,11 @@ def greedy(function):
         )
         return int(i), int(j)
 
+    sq.trace(sq.Problem(*clouds(24, 2, 1.5), C=1), rule=watched, tol=1e-3)
     problem = sq.Problem(*sq.datasets.moons(30, noise=0.25), C=2, kernel=sq.RBF(1.5))
     yours, usual = sq.trace(problem, rule=watched, tol=1e-3), sq.trace(problem, tol=1e-3)
     return (
-        f"It took {len(yours)} steps, and the second-order rule takes {len(usual)}. But each of "
+        f"On two moons it took {len(yours)} steps, and the second-order rule takes {len(usual)}. But each of "
         "yours reads all of K, where that rule reads two rows."
     )
 
