@@ -93,6 +93,11 @@ def fits(folder: Path | None) -> dict[str, list[Case]]:
             made(partial(clusters, n_classes=10), 10_000, 20, name="10 classes", C=10, gamma=0.05),
             *file("letter-recognition.data", "standardised", 0, C=10, gamma=0.125),
         ],
+        "wide": [
+            made(clusters, 4000, 1500, 1),
+            made(clusters, 8000, 300, C=10),
+            made(words, 20_000, 50_000, 80, name="words, sparse", C=10, gamma=1),
+        ],
         "small": [
             made(sq.datasets.toy, **linear),
             made(moons, 50),
@@ -105,7 +110,7 @@ def fits(folder: Path | None) -> dict[str, list[Case]]:
         ],
         # Shapes that played no part in tuning the solver.
         "fresh": [
-            made(partial(clusters, seed=1), 4000, 1500, name="wide"),
+            made(partial(clusters, seed=6, class_sep=2), 6000, 900, name="wide", C=3),
             made(partial(clusters, seed=2, weights=[0.99]), 30_000, 12, name="1 in 100", C=10),
             made(partial(clusters, seed=3, flip_y=0.5), 12_000, 8, name="noisy"),
             made(partial(clusters, seed=4), 6000, 6, name="large C", C=10_000),

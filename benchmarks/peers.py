@@ -26,6 +26,7 @@ TITLES = {
     "linear": "Linear fits",
     "poly": "Polynomial fits, degree 3",
     "classes": "Many classes",
+    "wide": "RBF fits with many features, where nearly every row is a support vector",
     "small": "Small fits",
     "fresh": "Shapes that the solver was not tuned on",
 }

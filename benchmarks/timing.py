@@ -31,8 +31,10 @@ def race(**contenders: Callable[[], Any]) -> tuple[dict[str, float], Any]:
     for _ in range(3):
         for name in again:
             time.sleep(0.2)  # lets the last contender's idle threads stop spinning
-            repeats = int(np.clip(0.1 / first[name], 1, 50))
-            times[name] += [once(name) for _ in range(repeats)]
+            burst = [once(name)]
+            while sum(burst) < 0.1 and len(burst) < 50:
+                burst.append(once(name))
+            times[name] += burst
     medians = {name: statistics.median(times[name] or [first[name]]) for name in contenders}
     return medians, results.get("ours")
 

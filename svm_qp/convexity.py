@@ -76,7 +76,7 @@ def _sampled(problem: Problem, limit: int) -> Array:
     rows = problem.kept
     if len(rows) > limit:
         rows = np.sort(np.random.default_rng(0).permutation(rows)[:limit])
-    return problem.gram.block(rows, rows)
+    return problem.gram.among(rows)
 
 
 def features(problem: Problem, rows: Array) -> tuple[Array, Array]:
@@ -101,7 +101,7 @@ def factor(problem: Problem, rows: Array) -> Array:
     """
     if is_narrow(problem, rows):
         return features(problem, rows)[0]
-    K = problem.gram.block(rows, rows)
+    K = problem.gram.among(rows)
     if is_mercer(problem.kernel):
         # With a unit diagonal, one huge point cannot drown the others in its rounding error.
         size = problem.gram.size[rows]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from svm_qp.arrays import DENSE_ENTRIES, EPS, Array, Matrix, dense, is_sparse
-from svm_qp.compute import packing, stored
+from svm_qp.compute import inverted, packing, stored
 from svm_qp.errors import DataError
 from svm_qp.kernels import BUILT_IN, RBF, Kernel, Linear, Polynomial, Precomputed, Sigmoid
 
@@ -73,7 +73,7 @@ class Gram:
         if type(kernel) is Precomputed:
             return self.X.diagonal().copy()
         parts = np.array_split(np.arange(self.n), -(-self.n // 256))
-        return np.concatenate([self.block(part, part).diagonal() for part in parts])
+        return np.concatenate([self.among(part).diagonal() for part in parts])
 
     @cached_property
     def size(self) -> Array:
@@ -105,6 +105,11 @@ class Gram:
         return not self._built_in or packing.work(self.X) > COSTLY
 
     @cached_property
+    def indexed(self) -> bool:
+        """Whether kernel values come from an inverted index, and not from tiles."""
+        return self._sparse and self.costly and inverted.pays(self.X)
+
+    @cached_property
     def single_ok(self) -> bool:
         """Whether float32 kernel values are close enough to steer a search."""
         if self.costly:  # its rows are cached in float64 instead
@@ -116,12 +121,18 @@ class Gram:
     def block(
         self, rows: Array, cols: Array, single: bool = False, out: Array | None = None
     ) -> Array:
-        """K[rows, cols], in float32 if `single`. `out` is memory that may be used for it."""
+        """K[rows, cols], in float32 if `single`. An indexed kernel can write it to `out`."""
         if type(self.kernel) is Precomputed:
             return stored.gather(self.X, rows, cols)
+        if self.indexed:
+            return inverted.block(self._recipe, self._points(False), rows, self._index(cols), out)
         if self._compiled(rows, cols):
-            return packing.block(self._recipe, self._points(single), rows, cols, out)
+            return packing.block(self._recipe, self._points(single), rows, cols)
         return evaluate(self.kernel, self.X[rows], self.X[cols])
+
+    def among(self, rows: Array, single: bool = False) -> Array:
+        """K[rows, rows]"""
+        return self.block(rows, rows, single)
 
     def times(self, rows: Array, cols: Array, beta: Array, single: bool = False) -> Array:
         """K[rows, cols] @ beta"""
@@ -130,8 +141,7 @@ class Gram:
         if type(self.kernel) is Precomputed:  # by symmetry, whole rows serve, and are quick to read
             return stored.combine(self.X, cols, beta)[rows]
         if self._compiled(rows, cols):
-            points = self._points(single)
-            return packing.times(self._recipe, points, rows, points, cols, beta)
+            return self._times(self._points(single), rows, cols, beta, single)
         return self._in_blocks(self.X[rows], cols, beta)
 
     def along(self, rows: Array, w: Array) -> Array:
@@ -148,13 +158,27 @@ class Gram:
 
         def times(cols: Array, beta: Array, rows: Array = everyone) -> Array:
             if self._compiled(rows, cols):
-                return packing.times(self._recipe, points(), rows, self._points(False), cols, beta)
+                return self._times(points(), rows, cols, beta, False)
             chosen = X if rows is everyone else X[rows]
             if type(self.kernel) is Precomputed:
                 return chosen[:, cols] @ beta
             return self._in_blocks(chosen, cols, beta)
 
         return times
+
+    def _times(self, points: Any, rows: Array, cols: Array, beta: Array, single: bool) -> Array:
+        if self.indexed:
+            return inverted.times(self._recipe, points, rows, self._index(cols), beta)
+        return packing.times(self._recipe, points, rows, self._points(single), cols, beta)
+
+    def _index(self, cols: Array) -> Any:
+        if len(cols) == self.n and np.array_equal(cols, np.arange(self.n)):
+            return self._whole_index
+        return inverted.index(self.X[cols], self.squares[cols])
+
+    @cached_property
+    def _whole_index(self) -> Any:
+        return inverted.index(self.X, self.squares)
 
     def _compiled(self, rows: Array, cols: Array) -> bool:
         return self._built_in and (self._sparse or len(rows) * len(cols) > SMALL)

@@ -88,7 +88,7 @@ class Search:
         if task.scaling is not None or key not in stored:
             gram = Gram(task.kernel, self.X if task.scaling is None else task.scaling(self.X))
             stored.clear()
-            stored[key] = gram.block(np.arange(gram.n), np.arange(gram.n))
+            stored[key] = gram.among(np.arange(gram.n))
         K = gather(stored[key], train, train)
         on_K = replace(task, X=K, kernel=Precomputed(), scaling=None)
         return on_K, gather(stored[key], test, train)

@@ -59,19 +59,19 @@ def times(
         sums = out.reshape(len(rows), weights.shape[1])
 
         def task(part: slice) -> None:
-            tiles.sweep(kernel, X, rows[part], Z, cols, weights, sums[part])
+            tiles.sweep(kernel, X, rows[part], Z, cols, weights, sums, part.start)
 
         over_rows(task, len(rows), len(cols) * (_cost(Z) + weights.shape[1]), tiles.WIDTH)
     return out
 
 
-def block(kernel: Any, X: tiles.Points, rows: Array, cols: Array, out: Array | None) -> Array:
+def block(kernel: Any, X: tiles.Points, rows: Array, cols: Array) -> Array:
     """K(X[rows], X[cols])"""
-    K = np.empty((len(rows), len(cols)), X.squares.dtype) if out is None else out
+    K = np.empty((len(rows), len(cols)), X.squares.dtype)
     no_beta = np.empty((0, 1), K.dtype)
 
     def task(part: slice) -> None:
-        tiles.sweep(kernel, X, cols, X, rows[part], no_beta, K[part])
+        tiles.sweep(kernel, X, cols[part], X, rows, no_beta, K, part.start)
 
-    over_rows(task, len(rows), len(cols) * _cost(X), tiles.DEPTH)
+    over_rows(task, len(cols), len(rows) * _cost(X), tiles.WIDTH)
     return K

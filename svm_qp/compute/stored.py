@@ -29,6 +29,16 @@ def _gather(K: Array, lines: Array, cols: Array, out: Array) -> None:
             out[j, t] = line[np.uint64(cols[t])]
 
 
+@Compiled
+def _scatter(values: Array, K: Array, lines: Array, cols: Array) -> None:
+    for first in range(0, len(cols), 128):  # short runs, in case `values` is a transpose
+        run = cols[first : first + 128]
+        for j in range(len(lines)):
+            line, part = K[lines[j]], values[j, first:]
+            for t in range(len(run)):
+                line[np.uint64(run[t])] = part[t]
+
+
 def combine(K: Array, lines: Array, beta: Array) -> Array:
     """beta @ K[lines], without copying those lines."""
     if len(lines) * K.shape[1] <= SMALL:
@@ -45,3 +55,11 @@ def gather(K: Array, lines: Array, cols: Array) -> Array:
     out = np.empty((len(lines), len(cols)))
     over_rows(lambda p: _gather(K, lines[p], cols, out[p]), len(lines), 60 * len(cols), 8)
     return out
+
+
+def scatter(values: Array, K: Array, lines: Array, cols: Array) -> None:
+    """K[lines][:, cols] = values"""
+    if values.size <= SMALL:
+        K[lines[:, None], cols] = values
+    else:
+        over_rows(lambda p: _scatter(values[p], K, lines[p], cols), len(lines), 60 * len(cols), 8)

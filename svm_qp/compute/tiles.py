@@ -143,7 +143,8 @@ def _distances(Z: Array, panel: Array, tile: Array) -> None:
                 tile[j, t] += (panel[k, t] - z) * (panel[k, t] - z)
 
 
-def _outer(kernel: Any, z_squares: Array, cols: Array, x_squares: Array, tile: Array) -> None:
+def outer(kernel: Any, z_squares: Array, cols: Array, x_squares: Array, tile: Array) -> None:
+    """Turn a tile of dot products, or of squared distances, into kernel values."""
     kind, gamma, coef0, degree = kernel
     real, width = tile.dtype.type, tile.shape[1]
     one, rate, scale, shift = real(1), real(-gamma * LOG2_E), real(gamma), real(coef0)
@@ -175,9 +176,12 @@ def _outer(kernel: Any, z_squares: Array, cols: Array, x_squares: Array, tile: A
 
 @fused
 def sweep(
-    kernel: Any, X: Points, rows: Array, Z: Points, cols: Array, beta: Array, out: Array
+    kernel: Any, X: Points, rows: Array, Z: Points, cols: Array, beta: Array, out: Array, skip: int
 ) -> None:
-    """out[t, c] += Σ_j K(x_rows[t], z_cols[j]) beta[j, c]. With an empty beta, out[j, t] = K."""
+    """out[skip + t, c] += Σ_j K(x_rows[t], z_cols[j]) beta[j, c].
+
+    With an empty beta, out[j, skip + t] = K(x_rows[t], z_cols[j]).
+    """
     kind, real = kernel[0], X.squares.dtype
     panel, slot, squares = _workspace(X, rows, kind)
     chosen = np.empty((0 if len(slot) else len(cols), Z.table.shape[1]), real)
@@ -197,15 +201,15 @@ def sweep(
                 _distances(chosen[top : top + DEPTH], panel, tile)
             else:
                 np.dot(chosen[top : top + DEPTH], panel.T, tile)
-            _outer(kernel, Z.squares, those, squares, tile)
+            outer(kernel, Z.squares, those, squares, tile)
             if len(beta):
                 np.dot(beta[top : top + DEPTH].T, tile, sums)
                 for t in range(len(these)):
                     for c in range(len(sums)):
-                        out[first + t, c] += sums[c, t]
+                        out[skip + first + t, c] += sums[c, t]
             else:
                 for j in range(len(those)):
-                    line = out[top + j, first:]
+                    line = out[top + j, skip + first :]
                     for t in range(len(these)):
                         line[t] = tile[j, t]
         _unload(X, these, slot)

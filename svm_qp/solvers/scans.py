@@ -9,7 +9,7 @@ import numpy as np
 from svm_qp.arrays import Array
 from svm_qp.compute.jit import Compiled
 
-KEPT_SHARE = 0.7  # of a block, at most, for the rows that are still free after the last one
+KEPT_SHARE = 0.35  # of a block, at most, for the rows that are still free after the last one
 FEW_FREE = 0.2
 
 

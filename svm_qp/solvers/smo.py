@@ -60,7 +60,7 @@ def _choose(it: Iterate, last: Array, stalls: int) -> Array:
 
 def _improve(it: Iterate, rows: Array, tol: float, stalls: int) -> None:
     whole, m = len(rows) == len(it.active), len(rows)
-    K, beta = it.kernel.block(rows, rows, it.single), it.beta[rows]
+    K, beta = it.kernel.among(rows, it.single), it.beta[rows]
     # Give pair steps about the time that an exact move would take, or less if they just failed.
     rank = min(m, it.gram.d) if it.gram.linear else m
     budget = min(20 * m + m * rank // (32 if it.crawling else 4), 10**9 // m)

@@ -94,7 +94,7 @@ def mercer(kernel: Kernel | Problem, X: Any = None) -> Spectrum:
     problem = kernel if isinstance(kernel, Problem) else _unlabelled(kernel, X)
     rows = np.sort(np.random.default_rng(0).permutation(problem.kept)[:MAX_CHECKED_ROWS])
     # A linear kernel's points are held centred. That changes K, and only improves PKP's digits.
-    centred = problem.gram.block(rows, rows)
+    centred = problem.gram.among(rows)
     K = problem.kernel(problem.X[rows], problem.X[rows]) if problem.linear else centred
     require_symmetric(K, problem.precision)
     values, blur = np.linalg.eigvalsh(K), allowance(K, problem.kernel, problem.precision)
@@ -165,7 +165,7 @@ def nearest_psd(problem: Problem) -> Problem:
             f"nearest_psd needs every eigenvector of K, and takes at most {MAX_CHECKED_ROWS:,} "
             f"rows, not {len(problem.kept):,}. Use fewer rows, or a kernel such as sq.RBF."
         )
-    K = problem.gram.block(problem.kept, problem.kept)
+    K = problem.gram.among(problem.kept)
     require_symmetric(K, problem.precision)
     values, vectors = np.linalg.eigh(K)
     blur = noise(K, problem.precision)

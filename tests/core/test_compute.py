@@ -32,11 +32,12 @@ def test_each_kernel_by_hand():
 
 
 @pytest.mark.parametrize("kernel", KERNELS, ids=repr)
-@pytest.mark.parametrize(("d", "density"), [(1, 1), (9, 1), (60, 0.08)])
+@pytest.mark.parametrize(("d", "density"), [(1, 1), (9, 1), (60, 0.08), (900, 0.05)])
 def test_tiles_equal_the_formula(kernel, d, density):
     random = np.random.default_rng(0)
     X = random.normal(size=(333, d)) * (random.random((333, d)) < density)
     gram = Gram(kernel, X if density == 1 else sparse.csr_array(X))
+    assert gram.indexed == (d == 900 and kernel not in (sq.Linear(), sq.RBF(900)))
     K = kernel(X - gram.centre, X - gram.centre)
     rows, cols, beta = (
         random.permutation(333)[:301],
@@ -62,6 +63,20 @@ def test_rbf_keeps_its_digits_when_one_feature_is_huge():
 def test_a_full_row_cache_computes_the_rest(monkeypatch):
     monkeypatch.setattr(row_cache, "MEMORY", 8 * 600 * 50)
     assert kkt_violation(sq.solve(sq.Problem(*blobs(0, 600, 150), kernel=sq.RBF(0.01)))) <= 1e-8
+
+
+@pytest.mark.parametrize("lines", [40, 900])
+@pytest.mark.parametrize("density", [1, 0.05])
+def test_the_row_cache_gives_the_kernels_values_in_any_order(monkeypatch, density, lines):
+    monkeypatch.setattr(row_cache, "MEMORY", 8 * 900 * lines)
+    random, kernel = np.random.default_rng(0), sq.RBF(0.002 / density)
+    X = random.normal(size=(900, 800)) * (random.random((900, 800)) < density)
+    cache, K = row_cache.RowCache(Gram(kernel, X)), kernel(X, X)
+    for size in (3, 300, 500, 1, 700, 900):
+        rows, cols = random.permutation(900)[:600], random.permutation(900)[:size]
+        beta = random.normal(size=size)
+        assert_allclose(cache.among(rows), K[np.ix_(rows, rows)], atol=1e-13)
+        assert_allclose(cache.times(rows, cols, beta), K[np.ix_(rows, cols)] @ beta, atol=1e-12)
 
 
 def test_threads_change_no_answer_and_leak_no_setting():
