@@ -47,7 +47,7 @@ class Sieve:
             causes = brief([f"{cause} ({n:,})" for cause, n in self.causes.most_common()])
             remarks.append(
                 f"Left out {len(lines):,} of {count(len(self.usable), 'row')}: {causes}. "
-                f"See {table.line_word} {brief(lines)}."
+                f"See {table.line_word}{'s' * (len(lines) > 1)} {brief(lines)}."
             )
         beyond = np.zeros(X.shape[0]) if beyond is None else beyond
         return Rows(X, y, table.lines, tuple(self.reasons), tuple(remarks), beyond)

@@ -20,7 +20,7 @@ class DataWarning(UserWarning):
     """`read` left rows out, encoded a column or made another choice that the user should know."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Rows:
     """A file's rows as a model's features.
 
@@ -49,8 +49,12 @@ class Rows:
         pairs = zip(self.lines.tolist(), self.reasons, strict=True)
         return {line: reason for line, reason in pairs if reason is not None}
 
+    def __repr__(self) -> str:
+        n, d = self.X.shape
+        return f"<{type(self).__name__}: X is {n:,} × {d:,}, {len(self.lines) - n:,} left out>"
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Dataset(Rows):
     """Training rows, with the `schema` that reads further files in the same way.
 

@@ -67,8 +67,8 @@ def crosses(panel: Panel, at: Array, codes: Array, area: float, outlined: Any = 
         panel.notes.append(f"{len(at):,} points are {MISCLASSIFIED}.")
     elif len(at):
         area = max(area, 12 * panel.scale**2)
-        look = {"marker": "x", "linewidths": np.sqrt(area) / 4.5, "gid": MISCLASSIFIED}
-        panel.ax.scatter(*at.T, s=2.6 * area, c=INK, zorder=5.7, **look)
+        look = {"marker": "x", "linewidths": np.sqrt(area) / 4, "gid": MISCLASSIFIED}
+        panel.ax.scatter(*at.T, s=4.2 * area, c=INK, zorder=5.7, **look)
         for edge, rows in (INK, outlined), ("white", np.logical_not(outlined)):
             rows = np.broadcast_to(rows, len(at))
             dots(panel, at[rows], codes[rows], 1.2 * area, edgecolors=edge, zorder=5.8)

@@ -15,6 +15,12 @@ def table(*columns, header="a;y"):
     return header + "\n" + "".join(";".join(map(str, r)) + "\n" for r in zip(*columns, strict=True))
 
 
+def test_a_data_set_sums_up_what_it_left_out(write):
+    data = read_dataset(write(PEOPLE + "35,m,?,no\n"))
+    assert repr(data) == "<Dataset: X is 3 × 3, 2 left out>"
+    assert data.remarks[-1].endswith("See lines 4, 6.")
+
+
 def test_a_spreadsheet_with_an_identifier_words_and_a_gap(write):
     data = read_dataset(write(PEOPLE))
     assert data.X.tolist() == [[0, 1, 20], [1, 0, 30], [0, 1, 50]]
