@@ -54,7 +54,8 @@ def data(file: str, dataset: Dataset, task: Task) -> Parts:
 def _rows(rows: Rows) -> str:
     out = rows.left_out
     used = f"{rows.X.shape[0]:,} used"
-    return f"{used}, {len(out):,} left out (see line {brief(out, 5)})" if out else used
+    lines = f"line{'s' * (len(out) > 1)} {brief(out, 5)}"
+    return f"{used}, {len(out):,} left out (see {lines})" if out else used
 
 
 def result(dataset: Dataset, model: Ensemble, test: str | None) -> Parts:

@@ -46,9 +46,11 @@ def run_jobs(
     job: Callable[[Any], T], items: Sequence[Any], title: str, n_jobs: int | None, heavy: bool
 ) -> list[T]:
     """[job(item) for item in items]. Left to us, only `heavy` work is worth starting threads."""
+    if len(items) == 1:  # a bar of ours would stand still, and hide the job's own
+        return [job(items[0])]
     with Progress(title) as bar:
         results: list[T] = []
-        if len(items) == 1 or n_jobs == 1 or (n_jobs is None and not heavy):
+        if n_jobs == 1 or (n_jobs is None and not heavy):
             for item in items:
                 results.append(job(item))
                 bar.update(len(results) / len(items))

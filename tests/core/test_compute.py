@@ -113,11 +113,12 @@ def test_an_interrupt_reaches_the_worker_threads():
 
 
 @pytest.mark.parametrize("terminal", [True, False])
-def test_progress_is_drawn_only_on_a_terminal(terminal, monkeypatch, capsys):
+@pytest.mark.parametrize("fit", [lambda X, y: sq.solve(sq.Problem(X, y)), sq.SVC().fit])
+def test_progress_is_drawn_only_on_a_terminal(fit, terminal, monkeypatch, capsys):
     monkeypatch.setattr(progress, "DELAY", 0)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
     monkeypatch.setenv("TERM", "xterm")
-    sq.solve(sq.Problem(*blobs(0, 500)))
+    fit(*blobs(0, 500))
     printed = capsys.readouterr()
     assert ("solving by smo" in printed.err) == terminal and not printed.out
 
