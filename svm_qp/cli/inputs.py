@@ -15,7 +15,7 @@ from svm_qp.classifier.storage_files import writable
 from svm_qp.cli.console import remark
 from svm_qp.cli.options import Columns, Grid, Model, Spelling
 from svm_qp.datasets import Dataset, read_dataset
-from svm_qp.datasets.messages import brief
+from svm_qp.datasets.messages import numbered
 from svm_qp.errors import DataError
 from svm_qp.kernels import RBF
 from svm_qp.solvers import METHODS
@@ -137,6 +137,6 @@ def cite_lines(message: str, data: Dataset, task: Task) -> str:
         rows = [int(row) for row in re.findall(r"\d+(?=,|$)", cited[1])]
         units = "" if task.scaling is None else "in scaled units; "
         more = " and more" * ("more" in cited[1])
-        return f"({units}see lines {brief(data.lines[data.usable][rows].tolist())}{more})"
+        return f"({units}see {numbered('line', data.lines[data.usable][rows].tolist())}{more})"
 
     return re.sub(r"\(see rows \[(.*?)\]\)", lines, message)

@@ -12,7 +12,7 @@ from svm_qp.arrays import Array, as_matrix
 from svm_qp.classifier.ensemble import Ensemble, Task
 from svm_qp.cli.console import WIDTH, remark, respelled
 from svm_qp.datasets import Dataset, Rows
-from svm_qp.datasets.messages import brief
+from svm_qp.datasets.messages import brief, numbered
 from svm_qp.kernels import describe
 from svm_qp.report import Table, count, number
 from svm_qp.solution import Solution
@@ -54,8 +54,7 @@ def data(file: str, dataset: Dataset, task: Task) -> Parts:
 def _rows(rows: Rows) -> str:
     out = rows.left_out
     used = f"{rows.X.shape[0]:,} used"
-    lines = f"line{'s' * (len(out) > 1)} {brief(out, 5)}"
-    return f"{used}, {len(out):,} left out (see {lines})" if out else used
+    return f"{used}, {len(out):,} left out (see {numbered('line', out, 5)})" if out else used
 
 
 def result(dataset: Dataset, model: Ensemble, test: str | None) -> Parts:

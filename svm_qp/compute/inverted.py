@@ -63,5 +63,5 @@ def block(kernel: Any, X: Points, rows: Array, Z: Points, out: Array | None) -> 
 
 
 def _run(kernel: Any, X: Points, rows: Array, Z: Points, beta: Array, out: Array) -> None:
-    cost = len(Z.squares) * (100 + len(beta)) + 1
+    cost = len(Z.squares) * (100 + len(beta))
     over_rows(lambda part: _sweep(kernel, X, rows[part], Z, beta, out[part]), len(rows), cost, 1)

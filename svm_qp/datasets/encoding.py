@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from svm_qp.datasets import limits
 from svm_qp.datasets.columns import Cells, Mask, plain
-from svm_qp.datasets.messages import brief, quote, quotes
+from svm_qp.datasets.messages import brief, numbered, quote, quotes
 from svm_qp.datasets.results import Matrix, Rows
 from svm_qp.datasets.schema import Column, Schema
 from svm_qp.datasets.table import Table
@@ -47,7 +47,7 @@ class Sieve:
             causes = brief([f"{cause} ({n:,})" for cause, n in self.causes.most_common()])
             remarks.append(
                 f"Left out {len(lines):,} of {count(len(self.usable), 'row')}: {causes}. "
-                f"See {table.line_word}{'s' * (len(lines) > 1)} {brief(lines)}."
+                f"See {numbered(table.line_word, lines)}."
             )
         beyond = np.zeros(X.shape[0]) if beyond is None else beyond
         return Rows(X, y, table.lines, tuple(self.reasons), tuple(remarks), beyond)

@@ -22,5 +22,10 @@ def brief(items: Collection[object], most: int = 8) -> str:
     return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
 
 
+def numbered(word: str, numbers: Collection[int], most: int = 8) -> str:
+    """Such as "line 4", or "lines 4, 6"."""
+    return f"{word}{'s' * (len(numbers) > 1)} {brief(numbers, most)}"
+
+
 def quotes(items: Collection[object]) -> str:
     return brief([quote(item) for item in items])

@@ -22,7 +22,7 @@ SINGLE_EPS = float(np.finfo(np.float32).eps)
 
 
 def search(it: Iterate, tol: float, attempt: int) -> Iterator[Move]:
-    if it.warm and attempt == 0 and (it.gram.linear or (tol <= TIGHT and it.violation() < 1)):
+    if it.warm and attempt == 0:
         yield from _pivot(it, tol)
     if attempt < 2 and len(it.active) > 1.25 * SMALLEST_BLOCK and it.gram.single_ok:
         # float32 steers, down to the noise that it causes, and `converge` checks in float64. The
@@ -39,10 +39,9 @@ def search(it: Iterate, tol: float, attempt: int) -> Iterator[Move]:
 
 
 def _pivot(it: Iterate, tol: float) -> Iterator[Move]:
-    """Near the optimum few rows change sides, and while few are free, exact moves are quickest.
-
-    With a kernel they must factor K first, which pays only if many digits are wanted.
-    """
+    """Near the optimum few rows change sides, and while few are free, exact moves are quickest."""
+    if not it.gram.linear and (tol > TIGHT or it.violation() >= 1):
+        return  # they must factor K first, which pays only for many digits from a close start
     for _ in range(4):
         free = len(it.free(it.active))
         if it.violation() <= tol or free > FEW_FREE:
